@@ -1,0 +1,58 @@
+package domain
+
+import "cmp"
+
+// AdjustStock adds units to the shelf, or takes them off it.
+type AdjustStock struct {
+	SKU    string `json:"sku"`
+	ID     string `json:"id"`
+	Delta  *int64 `json:"delta"`
+	Reason string `json:"reason,omitzero"`
+}
+
+// StockAdjusted says that units reached or left the shelf outside any order.
+type StockAdjusted struct {
+	Movement
+	Reason string `json:"reason,omitempty"`
+	ID     string `json:"id"`
+	Digest string `json:"digest"`
+}
+
+// Check implements Command.
+func (c *AdjustStock) Check() *Refusal {
+	if c.Delta != nil && *c.Delta == 0 {
+		return invalid("delta must not be 0")
+	}
+	return cmp.Or(
+		CheckName("sku", c.SKU),
+		CheckName("id", c.ID),
+		checkGiven("delta", c.Delta),
+		checkRange("delta", c.Delta, -MaxQty, MaxQty),
+		checkReason(c.Reason),
+	)
+}
+
+func (c *AdjustStock) decide(t *tx) (outcome, *Refusal) {
+	out := outcome{key: StockKey(c.SKU)}
+	s := t.stock(c.SKU)
+	digest, repeat, refusal := t.repeats(stockReceiptKey(c.SKU, c.ID), c)
+	switch {
+	case repeat || t.lacking():
+		return out, refusal
+	case s == nil:
+		return out, unknownSKU(c.SKU)
+	case s.OnHand+*c.Delta < 0:
+		return out, Refuse(CodeOutOfStock, "SKU %q has %d on hand, so %d cannot be taken off", c.SKU, s.OnHand, -*c.Delta)
+	case *c.Delta > 0 && s.OnHand+*c.Delta > MaxQty:
+		return out, invalid("delta would take on_hand of SKU %q past %d", c.SKU, int64(MaxQty))
+	}
+	t.emit(nil, &StockAdjusted{Movement: t.move(shelving, units{c.SKU, *c.Delta}), Reason: c.Reason, ID: c.ID, Digest: digest})
+	return out, nil
+}
+
+func (d *StockAdjusted) apply(t *tx, e *Event) {
+	d.applyToShelf(t, e, +1)
+	for _, move := range d.Moves {
+		t.putReceipt(stockReceiptKey(move.SKU, d.ID), d.Digest)
+	}
+}

@@ -1,0 +1,96 @@
+package domain
+
+import "fmt"
+
+// Command asks for a change, or for a record.
+type Command interface {
+	// Check refuses what is wrong whatever the state, and brings the command into
+	// its normal form. Decide takes only commands that have passed it.
+	Check() *Refusal
+	decide(t *tx) (outcome, *Refusal)
+}
+
+// Policy holds the shop's settings that rules depend on. Events carry what
+// followed from them, so changing one never changes a replay.
+type Policy struct {
+	// TTL is the life of a hold that does not give its own.
+	TTL Duration
+	// LatePayment is how long after its deadline an order may still be paid.
+	LatePayment Duration
+	// MaxLife is the longest that extending can make a hold.
+	MaxLife Duration
+}
+
+// Input is everything besides the state that a decision depends on.
+type Input struct {
+	Command Command
+	Now     Time
+	// By names the sender, for the audit trail.
+	By     string
+	Policy Policy
+}
+
+// Decision is the answer to a command. It may have both events and a refusal: a
+// payment that cannot be applied is refused and recorded.
+type Decision struct {
+	// Missing lists keys to load before deciding again. If there are any, the
+	// other fields are empty.
+	Missing []Key
+
+	Events []Event
+	// Result is the *Order, *Stock, *Coupon or *Clock that the command was about.
+	Result  Record
+	Created bool
+	Refusal *Refusal
+
+	writes []write
+}
+
+// outcome names the record with which to answer.
+type outcome struct {
+	key     Key
+	created bool
+}
+
+// Decide works out what a command does, and leaves s as it was. An error means
+// that the records in s contradict each other.
+func Decide(s *State, in Input) (Decision, error) {
+	t := &tx{Input: in, state: s}
+	out, refusal := in.Command.decide(t)
+	t.serveWaiters()
+	var result Record
+	if refusal == nil && out.key.Kind != 0 && !t.lacking() {
+		result = t.get(out.key)
+	}
+	writes := t.close()
+	switch {
+	case t.fault != nil:
+		return Decision{}, t.fault
+	case t.lacking():
+		return Decision{Missing: t.missing}, nil
+	}
+	if n := len(t.events); n > 0 {
+		t.events[n-1].Last = true
+	}
+	return Decision{Events: t.events, Result: result, Created: out.created, Refusal: refusal, writes: writes}, nil
+}
+
+// Apply folds the next event into s. If it lacks keys it returns them and leaves
+// s as it was, to be called again once they are loaded.
+func Apply(s *State, e *Event) (missing []Key, err error) {
+	if e.Seq != s.Seq+1 {
+		return nil, fmt.Errorf("event %d cannot follow event %d", e.Seq, s.Seq)
+	}
+	t := &tx{state: s}
+	e.Data.apply(t, e)
+	writes := t.close()
+	switch {
+	case t.fault != nil:
+		return nil, fmt.Errorf("event %d (%s) cannot be applied: %w", e.Seq, e.Type, t.fault)
+	case t.lacking():
+		return t.missing, nil
+	}
+	s.Seq = e.Seq
+	s.write(writes)
+	return nil, nil
+}

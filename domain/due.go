@@ -1,0 +1,114 @@
+package domain
+
+import "fmt"
+
+// DueReason says why a payment could not be applied.
+type DueReason string
+
+// The reasons for a refund due.
+const (
+	DueAlreadyPaid       DueReason = "already_paid"
+	DueCancelled         DueReason = "order_cancelled"
+	DueWaiting           DueReason = "order_waiting"
+	DueWrongAmount       DueReason = "wrong_amount"
+	DueWrongCurrency     DueReason = "wrong_currency"
+	DueTooLate           DueReason = "too_late"
+	DueOutOfStock        DueReason = "out_of_stock"
+	DueLimitReached      DueReason = "limit_reached"
+	DueCouponUnavailable DueReason = "coupon_unavailable"
+)
+
+// RefundDue records a payment that was not applied and must be given back.
+type RefundDue struct {
+	Payment
+	Reason DueReason `json:"reason"`
+}
+
+// RefundSettled says that such a payment was given back.
+type RefundSettled struct {
+	Payment
+	RefundID string `json:"refund_id"`
+	Digest   string `json:"digest"`
+}
+
+// due is a payment that was not applied.
+type due struct {
+	Payment
+	reason  DueReason
+	settled bool
+}
+
+func (d *due) fields(c *codec) {
+	text(c, &d.PaymentID)
+	number(c, &d.Amount)
+	text(c, &d.Currency)
+	text(c, &d.reason)
+	flag(c, &d.settled)
+}
+
+func dueKey(orderID, paymentID string) Key { return Key{Kind: kindDue, ID: orderID, Part: paymentID} }
+
+func (d *due) refusal(o *Order) *Refusal {
+	next := "it is recorded as a refund due"
+	if d.settled {
+		next = "it has been refunded"
+	}
+	return Refuse(CodeRefundDue, "payment %q was not applied to order %q (%s: %s); %s",
+		d.PaymentID, o.ID, d.reason, d.explain(o), next)
+}
+
+func (d *due) explain(o *Order) string {
+	switch d.reason {
+	case DueAlreadyPaid:
+		return fmt.Sprintf("payment %q paid the order", o.PaymentID)
+	case DueCancelled:
+		return "the order was cancelled"
+	case DueWaiting:
+		return "the order had not been given its stock"
+	case DueWrongAmount:
+		return fmt.Sprintf("the amount is %d, and the total %d", d.Amount, o.Total)
+	case DueWrongCurrency:
+		return fmt.Sprintf("the currency is %s, and the order's %s", d.Currency, o.Currency)
+	case DueTooLate:
+		return "the order had expired too long before"
+	case DueOutOfStock:
+		return "the order had expired, and its stock was gone"
+	case DueLimitReached:
+		return "the order had expired, and the customer had reached the cap since"
+	default:
+		return "the order had expired, and its coupon was gone"
+	}
+}
+
+// settle records the refund of a payment that was never applied.
+func (t *tx) settle(o *Order, d *due, c *Refund, digest string) *Refusal {
+	switch {
+	case d.settled:
+		return Refuse(CodeWrongStatus, "payment %q on order %q has been refunded already", d.PaymentID, o.ID)
+	case c.Lines != nil || valueOr(c.Restock, false):
+		return invalid("payment %q bought nothing, so its refund takes no lines or restock", d.PaymentID)
+	case valueOr(c.Amount, d.Amount) != d.Amount:
+		return invalid("payment %q is due back whole: amount must be %d, or left out", d.PaymentID, d.Amount)
+	}
+	t.emit(o, &RefundSettled{Payment: d.Payment, RefundID: c.RefundID, Digest: digest})
+	return nil
+}
+
+func (d *RefundDue) apply(t *tx, e *Event) {
+	key := dueKey(e.OrderID, d.PaymentID)
+	if t.get(key) != nil {
+		t.fail("payment %q is on record already", d.PaymentID)
+	}
+	t.put(key, &due{Payment: d.Payment, reason: d.Reason})
+}
+
+func (d *RefundSettled) apply(t *tx, e *Event) {
+	key := dueKey(e.OrderID, d.PaymentID)
+	settled := copyOf[due](t, key)
+	if settled.PaymentID == "" || settled.settled {
+		t.fail("payment %q is not due", d.PaymentID)
+	}
+	settled.settled = true
+	t.put(key, settled)
+	t.putReceipt(refundReceiptKey(e.OrderID, d.RefundID), d.Digest)
+}

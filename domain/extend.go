@@ -1,0 +1,57 @@
+package domain
+
+import "cmp"
+
+// Extend moves a pending order's expiry later. It never moves it earlier.
+type Extend struct {
+	OrderID string `json:"order_id"`
+	ID      string `json:"id,omitzero"`
+	Life
+}
+
+// OrderExtended carries an order's new expiry.
+type OrderExtended struct {
+	ExpiresAt Time   `json:"expires_at"`
+	ID        string `json:"id,omitempty"`
+	Digest    string `json:"digest,omitempty"`
+}
+
+// Check implements Command.
+func (c *Extend) Check() *Refusal {
+	return cmp.Or(CheckName("order_id", c.OrderID), checkOptionalName("id", c.ID), c.checkRequired())
+}
+
+func extendReceiptKey(orderID, id string) Key {
+	return Key{Kind: kindExtendReceipt, ID: orderID, Part: id}
+}
+
+func (c *Extend) decide(t *tx) (outcome, *Refusal) {
+	out := outcome{key: OrderKey(c.OrderID)}
+	o := t.order(c.OrderID)
+	digest, repeat, refusal := t.repeats(extendReceiptKey(c.OrderID, c.ID), c)
+	if o == nil {
+		return out, orderNotFound(c.OrderID)
+	}
+	if o = t.lapse(o); repeat {
+		return out, refusal
+	}
+	end, refusal := c.end(t.Now, 0)
+	latest := cmp.Or(o.promotedAt, o.PlacedAt).Add(t.Policy.MaxLife)
+	switch {
+	case o.Status != Pending:
+		return out, o.wrongStatus("extended")
+	case refusal != nil:
+		return out, refusal
+	case end > o.ExpiresAt && end > latest:
+		return out, Refuse(CodeLimitReached, "a hold can be extended to %s in all, so order %q cannot last past %s",
+			t.Policy.MaxLife, o.ID, max(latest, o.ExpiresAt))
+	case end > o.ExpiresAt || c.ID != "": // an ID is recorded, or its repeat could extend later
+		t.emit(o, &OrderExtended{ExpiresAt: max(end, o.ExpiresAt), ID: c.ID, Digest: digest})
+	}
+	return out, nil
+}
+
+func (d *OrderExtended) apply(t *tx, e *Event) {
+	t.changeOrder(e, []Status{Pending}, func(o *Order) { o.ExpiresAt = d.ExpiresAt })
+	t.putReceipt(extendReceiptKey(e.OrderID, d.ID), d.Digest)
+}

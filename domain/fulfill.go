@@ -1,0 +1,42 @@
+package domain
+
+// Fulfill says that a paid order has been shipped.
+type Fulfill struct {
+	OrderID string `json:"order_id"`
+}
+
+// OrderFulfilled says that an order was shipped.
+type OrderFulfilled struct {
+	Status Status `json:"status"`
+}
+
+// StockShipped says that sold units have left the shelf.
+type StockShipped struct{ Movement }
+
+// Check implements Command.
+func (c *Fulfill) Check() *Refusal { return CheckName("order_id", c.OrderID) }
+
+func (c *Fulfill) decide(t *tx) (outcome, *Refusal) {
+	out := outcome{key: OrderKey(c.OrderID)}
+	o := t.order(c.OrderID)
+	if o == nil {
+		return out, orderNotFound(c.OrderID)
+	}
+	switch o = t.lapse(o); {
+	case o.Status == Fulfilled:
+		return out, nil
+	case o.Status != Paid:
+		return out, o.wrongStatus("fulfilled")
+	}
+	t.emit(o, &OrderFulfilled{Status: Fulfilled})
+	if sold := o.units(); len(sold) > 0 {
+		t.emit(o, &StockShipped{t.move(shipping, sold...)})
+	}
+	return out, nil
+}
+
+func (d *OrderFulfilled) apply(t *tx, e *Event) {
+	t.changeOrder(e, []Status{Paid}, func(o *Order) { o.Status, o.FulfilledAt = d.Status, e.At })
+}
+
+func (d *StockShipped) apply(t *tx, e *Event) { d.applyToShelf(t, e, -1) }

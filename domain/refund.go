@@ -1,0 +1,231 @@
+package domain
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+)
+
+// Refund gives back money of a paid or fulfilled order. With Lines it refunds
+// those units; with only an Amount below what is left, just money; otherwise all
+// that is left. If PaymentID names a refund due, it settles that instead.
+type Refund struct {
+	OrderID   string       `json:"order_id"`
+	RefundID  string       `json:"refund_id"`
+	Lines     []RefundLine `json:"lines,omitzero"`
+	Amount    *int64       `json:"amount,omitzero"`
+	Restock   *bool        `json:"restock,omitzero"`
+	PaymentID string       `json:"payment_id,omitzero"`
+}
+
+// RefundLine names units to refund. UnitPrice picks among lines of one SKU, which
+// are otherwise taken in order.
+type RefundLine struct {
+	SKU       string `json:"sku"`
+	Qty       int64  `json:"qty"`
+	UnitPrice *int64 `json:"unit_price,omitzero"`
+}
+
+// OrderRefunded says that some or all of an order was refunded. Its Amount is
+// this refund's, and RefundedAmount the order's sum so far.
+type OrderRefunded struct {
+	Status   Status `json:"status"`
+	RefundID string `json:"refund_id"`
+	Payment
+	RefundedAmount int64          `json:"refunded_amount"`
+	Lines          []RefundedLine `json:"lines,omitempty"`
+	Restock        bool           `json:"restock"`
+	Digest         string         `json:"digest"`
+}
+
+// RefundedLine says how many units of the order's line number Line (from 0) this
+// refund covers, and how many all refunds so far.
+type RefundedLine struct {
+	Line        int    `json:"line"`
+	SKU         string `json:"sku"`
+	Qty         int64  `json:"qty"`
+	RefundedQty int64  `json:"refunded_qty"`
+}
+
+// StockReturned says that refunded units are for sale again. Shipped says that
+// they had left the shelf.
+type StockReturned struct {
+	Movement
+	Shipped bool `json:"shipped,omitempty"`
+}
+
+// StockWrittenOff says that refunded units, never shipped, are off the shelf.
+type StockWrittenOff struct{ Movement }
+
+// Check implements Command.
+func (c *Refund) Check() *Refusal {
+	if c.Lines != nil && (len(c.Lines) == 0 || len(c.Lines) > MaxLines) {
+		return invalid("lines must have from 1 to %d entries; leave it out to refund the whole order", MaxLines)
+	}
+	for i, l := range c.Lines {
+		if refusal := cmp.Or(CheckName("sku", l.SKU), checkRange("qty", &l.Qty, 1, MaxQty)); refusal != nil {
+			return invalid("lines[%d]: %s", i, refusal.Detail)
+		}
+	}
+	return cmp.Or(
+		CheckName("order_id", c.OrderID),
+		CheckName("refund_id", c.RefundID),
+		checkRange("amount", c.Amount, 0, MaxAmount),
+		checkOptionalName("payment_id", c.PaymentID),
+	)
+}
+
+func refundReceiptKey(orderID, id string) Key {
+	return Key{Kind: kindRefundReceipt, ID: orderID, Part: id}
+}
+
+func (c *Refund) decide(t *tx) (outcome, *Refusal) {
+	out := outcome{key: OrderKey(c.OrderID)}
+	o := t.order(c.OrderID)
+	var unapplied *due
+	if c.PaymentID != "" {
+		unapplied = find[*due](t, dueKey(c.OrderID, c.PaymentID))
+	}
+	digest, repeat, refusal := t.repeats(refundReceiptKey(c.OrderID, c.RefundID), c)
+	if o == nil || t.lacking() {
+		return out, orderNotFound(c.OrderID)
+	}
+	switch o = t.lapse(o); {
+	case repeat:
+		return out, refusal
+	case unapplied != nil:
+		return out, t.settle(o, unapplied, c, digest)
+	case c.PaymentID != "" && c.PaymentID != o.PaymentID:
+		return out, Refuse(CodeNotFound, "order %q has no payment %q", o.ID, c.PaymentID)
+	case o.Status != Paid && o.Status != Fulfilled:
+		return out, o.wrongStatus("refunded")
+	}
+	refunded, refusal := c.event(o)
+	if refusal != nil {
+		return out, refusal
+	}
+	refunded.Digest = digest
+	t.needAround(o)
+	t.emit(o, refunded)
+	t.takeBack(o, refunded)
+	return out, nil
+}
+
+// event works out the units and the money of a refund of o.
+func (c *Refund) event(o *Order) (*OrderRefunded, *Refusal) {
+	left := o.PaidAmount - o.RefundedAmount
+	amount := valueOr(c.Amount, left)
+	moneyOnly := c.Lines == nil && amount < left
+	switch {
+	case amount > left:
+		return nil, invalid("amount %d is more than the %d left to refund of the %d paid", amount, left, o.PaidAmount)
+	case moneyOnly && amount == 0:
+		return nil, invalid("amount 0 without lines refunds nothing")
+	case moneyOnly && valueOr(c.Restock, false):
+		return nil, invalid("restock needs lines when only part of the amount is refunded")
+	}
+	d := &OrderRefunded{Status: o.Status, RefundID: c.RefundID, Payment: o.payment()}
+	if !moneyOnly {
+		after, refusal := c.linesAfter(o)
+		if refusal != nil {
+			return nil, refusal
+		}
+		for i, l := range after {
+			if qty := l.RefundedQty - o.Lines[i].RefundedQty; qty > 0 {
+				d.Lines = append(d.Lines, RefundedLine{Line: i, SKU: l.SKU, Qty: qty, RefundedQty: l.RefundedQty})
+			}
+		}
+		d.Restock = valueOr(c.Restock, o.Status == Paid)
+		if !slices.ContainsFunc(after, func(l Line) bool { return l.RefundedQty < l.Qty }) {
+			d.Status = Refunded
+		} else if c.Amount == nil {
+			amount = min(left, o.paidFor(after)-o.paidFor(o.Lines))
+		}
+	}
+	d.Amount, d.RefundedAmount = amount, o.RefundedAmount+amount
+	return d, nil
+}
+
+// linesAfter returns o's lines with this refund's units counted as refunded.
+func (c *Refund) linesAfter(o *Order) ([]Line, *Refusal) {
+	lines := slices.Clone(o.Lines)
+	if c.Lines == nil {
+		for i := range lines {
+			lines[i].RefundedQty = lines[i].Qty
+		}
+	}
+	for _, asked := range c.Lines {
+		rest := asked.Qty
+		for i, l := range lines {
+			if l.SKU == asked.SKU && valueOr(asked.UnitPrice, l.UnitPrice) == l.UnitPrice {
+				taken := min(rest, l.Qty-l.RefundedQty)
+				lines[i].RefundedQty += taken
+				rest -= taken
+			}
+		}
+		if rest > 0 {
+			return nil, invalid("order %q has %d of SKU %q left to refund, not %d", o.ID, asked.Qty-rest, asked.SKU, asked.Qty)
+		}
+	}
+	return lines, nil
+}
+
+// paidFor returns the part of the payment that the refunded units of lines stand
+// for, by price or, without prices, by count. Each refund is the difference of two
+// such sums, so rounding never adds up.
+func (o *Order) paidFor(lines []Line) int64 {
+	var part, whole uint64
+	for _, l := range lines {
+		weight := l.UnitPrice
+		if o.subtotal() == 0 {
+			weight = 1
+		}
+		part += uint64(l.RefundedQty * weight)
+		whole += uint64(l.Qty * weight)
+	}
+	high, low := bits.Mul64(uint64(o.PaidAmount), part)
+	amount, _ := bits.Div64(high, low, whole)
+	return int64(amount)
+}
+
+// takeBack moves the units of a refund. O is the order as it was before.
+func (t *tx) takeBack(o *Order, d *OrderRefunded) {
+	var back []units
+	for _, l := range d.Lines {
+		back = addUnits(back, l.SKU, l.Qty)
+	}
+	switch shipped := o.Status == Fulfilled; {
+	case len(back) == 0:
+	case shipped && d.Restock:
+		t.emit(o, &StockReturned{Movement: t.move(shelving, back...), Shipped: true})
+	case d.Restock:
+		t.emit(o, &StockReturned{Movement: t.move(unselling, back...)})
+	case !shipped:
+		t.emit(o, &StockWrittenOff{t.move(shipping, back...)})
+	}
+}
+
+func (d *OrderRefunded) apply(t *tx, e *Event) {
+	t.changeOrder(e, []Status{Paid, Fulfilled}, func(o *Order) {
+		o.Status, o.RefundedAmount, o.Lines = d.Status, d.RefundedAmount, slices.Clone(o.Lines)
+		for _, l := range d.Lines {
+			if l.Line < 0 || l.Line >= len(o.Lines) {
+				t.fail("order %q has no line %d", o.ID, l.Line)
+				return
+			}
+			o.Lines[l.Line].RefundedQty = l.RefundedQty
+			t.addShare(l.SKU, o.Customer, -l.Qty)
+		}
+	})
+	t.putReceipt(refundReceiptKey(e.OrderID, d.RefundID), d.Digest)
+}
+
+func (d *StockReturned) apply(t *tx, e *Event) {
+	if d.Shipped {
+		d.applyToShelf(t, e, +1)
+	} else {
+		d.Movement.apply(t, e)
+	}
+}
+
+func (d *StockWrittenOff) apply(t *tx, e *Event) { d.applyToShelf(t, e, -1) }

@@ -1,0 +1,89 @@
+package domain
+
+import (
+	"slices"
+	"sort"
+	"strconv"
+)
+
+// shelfLog sums up a SKU's log of units that reached or left the shelf, which
+// lets a dated count allow for what happened after it. The log is stored in
+// pages, so an entry costs a few bytes and a lookup a few reads.
+type shelfLog struct {
+	entries int
+	net     int64
+}
+
+const shelfPageSize = 64
+
+type shelfPage struct {
+	// netBefore is the sum of all entries on earlier pages.
+	netBefore int64
+	entries   []shelfEntry
+}
+
+type shelfEntry struct {
+	at    Time
+	delta int64
+}
+
+func (l *shelfLog) fields(c *codec) {
+	number(c, &l.entries)
+	number(c, &l.net)
+}
+
+func (p *shelfPage) fields(c *codec) {
+	number(c, &p.netBefore)
+	var previous Time
+	list(c, &p.entries, func(e *shelfEntry, c *codec) {
+		near(c, &e.at, previous)
+		number(c, &e.delta)
+		previous = e.at
+	})
+}
+
+func shelfPageKey(sku string, page int) Key {
+	return Key{Kind: kindShelfPage, ID: sku, Part: strconv.Itoa(page)}
+}
+
+// applyToShelf is apply for units that reach (sign +1) or leave (-1) the shelf.
+func (m *Movement) applyToShelf(t *tx, e *Event, sign int64) {
+	for _, move := range m.Moves {
+		s := t.copyStock(move.SKU)
+		key := shelfPageKey(move.SKU, s.shelf.entries/shelfPageSize)
+		page := &shelfPage{netBefore: s.shelf.net}
+		if s.shelf.entries%shelfPageSize > 0 {
+			page = copyOf[shelfPage](t, key)
+		}
+		page.entries = append(slices.Clip(page.entries), shelfEntry{at: e.At, delta: sign * move.Qty})
+		t.put(key, page)
+		s.shelf = shelfLog{entries: s.shelf.entries + 1, net: s.shelf.net + sign*move.Qty}
+		s.Levels = move.Levels
+		t.putStock(s)
+	}
+}
+
+// shelfChangeSince returns the net units that reached the shelf at or after since.
+func (t *tx) shelfChangeSince(s *Stock, since Time) int64 {
+	pages := (s.shelf.entries + shelfPageSize - 1) / shelfPageSize
+	page := func(i int) *shelfPage { return copyOf[shelfPage](t, shelfPageKey(s.SKU, i)) }
+	first := sort.Search(pages, func(i int) bool {
+		if t.lacking() {
+			return true
+		}
+		entries := page(i).entries
+		return len(entries) == 0 || entries[len(entries)-1].at >= since
+	})
+	if first == pages || t.lacking() {
+		return 0
+	}
+	found := page(first)
+	before := found.netBefore
+	for _, e := range found.entries {
+		if e.at >= since {
+			break
+		}
+		before += e.delta
+	}
+	return s.shelf.net - before
+}

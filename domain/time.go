@@ -1,0 +1,71 @@
+package domain
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Time is an instant in Unix milliseconds. Zero means "not set".
+type Time int64
+
+// Duration is a span in milliseconds.
+type Duration int64
+
+const (
+	timeLayout = "2006-01-02T15:04:05.000Z"
+
+	// latestTime is the year 9000, which leaves room to add any Duration and
+	// still print a four-digit year.
+	latestTime Time = 221_845_392_000_000
+)
+
+// TimeOf drops t's fraction of a millisecond.
+func TimeOf(t time.Time) Time { return Time(t.UnixMilli()) }
+
+// Std returns t in UTC.
+func (t Time) Std() time.Time { return time.UnixMilli(int64(t)).UTC() }
+
+// Add returns the instant d after t.
+func (t Time) Add(d Duration) Time { return t + Time(d) }
+
+// Sub returns the span from u to t.
+func (t Time) Sub(u Time) Duration { return Duration(t - u) }
+
+func (t Time) String() string { return t.Std().Format(timeLayout) }
+
+// MarshalText writes RFC 3339 in UTC with milliseconds.
+func (t Time) MarshalText() ([]byte, error) {
+	return t.Std().AppendFormat(make([]byte, 0, len(timeLayout)), timeLayout), nil
+}
+
+// UnmarshalText reads RFC 3339 with any offset.
+func (t *Time) UnmarshalText(text []byte) error {
+	parsed, err := time.Parse(time.RFC3339, strings.ToUpper(string(text)))
+	if err != nil {
+		return fmt.Errorf("%.64q is not an RFC 3339 time with an offset, such as 2027-01-02T15:04:05Z", text)
+	}
+	*t = TimeOf(parsed)
+	return nil
+}
+
+// DurationOf drops d's fraction of a millisecond.
+func DurationOf(d time.Duration) Duration { return Duration(d.Milliseconds()) }
+
+// Std returns d as the standard library's type.
+func (d Duration) Std() time.Duration { return time.Duration(d) * time.Millisecond }
+
+func (d Duration) String() string { return d.Std().String() }
+
+// MarshalText writes a form such as "15m0s".
+func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// UnmarshalText reads a form such as "1500ms", "15m" or "24h".
+func (d *Duration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(string(text))
+	if err != nil {
+		return fmt.Errorf(`%.64q is not a duration such as "1500ms", "15m" or "24h"`, text)
+	}
+	*d = DurationOf(parsed)
+	return nil
+}

@@ -1,0 +1,158 @@
+package domain
+
+import (
+	"cmp"
+	"strconv"
+)
+
+const (
+	// maxServed caps the waiters that one command serves. The rest are left as a
+	// deadline that is due now, so a large restock does not stall other commands.
+	maxServed = 250
+	// lookAhead is how many waiters are fetched together.
+	lookAhead = 250
+)
+
+// OrderPromoted says that a waiting order got its stock, and is pending.
+type OrderPromoted struct {
+	Status    Status `json:"status"`
+	ExpiresAt Time   `json:"expires_at"`
+}
+
+// queue is a SKU's waiting list: tickets, numbered from 1 in order of arrival and
+// linked both ways, so that leaving costs the same wherever a waiter stands.
+type queue struct {
+	issued, first, last int64
+	// firstQty is what the first waiter asks for.
+	firstQty int64
+}
+
+type ticket struct {
+	orderID        string
+	qty            int64
+	previous, next int64
+}
+
+func (q *queue) fields(c *codec) {
+	number(c, &q.issued)
+	number(c, &q.first)
+	number(c, &q.last)
+	number(c, &q.firstQty)
+}
+
+func (k *ticket) fields(c *codec) {
+	text(c, &k.orderID)
+	number(c, &k.qty)
+	number(c, &k.previous)
+	number(c, &k.next)
+}
+
+func ticketKey(sku string, n int64) Key {
+	return Key{Kind: kindTicket, ID: sku, Part: strconv.FormatInt(n, 10)}
+}
+
+// canServe reports whether the first waiter fits. Nobody overtakes one who does
+// not: free units build up until there are enough, or that waiter leaves.
+func (s *Stock) canServe() bool { return s.queue.first != 0 && s.queue.firstQty <= s.Available() }
+
+// serveWaiters hands out what this command has freed, first come, first served.
+func (t *tx) serveWaiters() {
+	for served := 0; len(t.loosened) > 0 && served < maxServed && !t.lacking() && t.fault == nil; {
+		s := t.stock(t.loosened[0])
+		if s == nil || !s.canServe() {
+			t.loosened = t.loosened[1:]
+			continue
+		}
+		served++
+		o := t.firstWaiter(s)
+		if o == nil || t.lapse(o).Status != Waiting {
+			continue
+		}
+		t.emit(o, &OrderPromoted{Status: Pending, ExpiresAt: t.Now.Add(cmp.Or(o.askedTTL, t.Policy.TTL))})
+		t.emit(o, &StockReserved{t.move(reserving, o.units()...)})
+	}
+}
+
+// firstWaiter returns the order at the head of s's list. If a record is lacking it
+// names those of the waiters behind too, or each would cost its own round trip.
+func (t *tx) firstWaiter(s *Stock) *Order {
+	var o *Order
+	if first := find[*ticket](t, ticketKey(s.SKU, s.queue.first)); first != nil {
+		o = t.order(first.orderID)
+		if first.next != 0 {
+			t.need(ticketKey(s.SKU, first.next))
+		}
+	}
+	if t.lacking() {
+		for n := s.queue.first; n <= min(s.queue.last, s.queue.first+lookAhead); n++ {
+			if k := find[*ticket](t, ticketKey(s.SKU, n)); k != nil {
+				t.need(OrderKey(k.orderID))
+			}
+		}
+		return nil
+	}
+	if o == nil || o.Status != Waiting {
+		t.fail("the waiting list of SKU %q is damaged at ticket %d", s.SKU, s.queue.first)
+		return nil
+	}
+	return o
+}
+
+func (t *tx) joinQueue(o *Order) {
+	wanted := o.units()
+	if len(wanted) != 1 {
+		t.fail("order %q waits for %d SKUs", o.ID, len(wanted))
+		return
+	}
+	s, qty := t.copyStock(wanted[0].sku), wanted[0].qty
+	q := &s.queue
+	q.issued++
+	o.ticket = q.issued
+	if q.last == 0 {
+		q.first, q.firstQty = o.ticket, qty
+	} else {
+		t.relink(s.SKU, q.last, func(k *ticket) { k.next = o.ticket })
+	}
+	t.put(ticketKey(s.SKU, o.ticket), &ticket{orderID: o.ID, qty: qty, previous: q.last})
+	q.last = o.ticket
+	s.Waiting += qty
+	t.putStock(s)
+}
+
+func (t *tx) leaveQueue(o *Order) {
+	s := t.copyStock(o.Lines[0].SKU)
+	key := ticketKey(s.SKU, o.ticket)
+	leaving := find[*ticket](t, key)
+	if leaving == nil {
+		t.fail("order %q is not on the waiting list", o.ID)
+		return
+	}
+	var nextQty int64
+	if leaving.next == 0 {
+		s.queue.last = leaving.previous
+	} else {
+		t.relink(s.SKU, leaving.next, func(k *ticket) { k.previous, nextQty = leaving.previous, k.qty })
+	}
+	if leaving.previous == 0 {
+		s.queue.first, s.queue.firstQty = leaving.next, nextQty
+	} else {
+		t.relink(s.SKU, leaving.previous, func(k *ticket) { k.next = leaving.next })
+	}
+	t.put(key, nil)
+	s.Waiting -= leaving.qty
+	t.putStock(s)
+}
+
+func (t *tx) relink(sku string, n int64, change func(*ticket)) {
+	key := ticketKey(sku, n)
+	k := copyOf[ticket](t, key)
+	change(k)
+	t.put(key, k)
+}
+
+func (d *OrderPromoted) apply(t *tx, e *Event) {
+	t.changeOrder(e, []Status{Waiting}, func(o *Order) {
+		t.leaveQueue(o)
+		o.Status, o.ExpiresAt, o.ticket, o.promotedAt = d.Status, d.ExpiresAt, 0, e.At
+	})
+}
