@@ -1,0 +1,85 @@
+// Command orderd runs the order lifecycle daemon, and the tools around it.
+//
+// Each subcommand is one file, which adds itself with register in its init.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	exitDone   = 0
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+var subcommands []func(*app) *cobra.Command
+
+// register adds a top-level subcommand.
+func register(build func(*app) *cobra.Command) { subcommands = append(subcommands, build) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
+	// The first signal asks the command to finish; a second ends the process.
+	context.AfterFunc(ctx, stop)
+	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// run executes one command line and returns its exit status.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRoot(&app{stdin: stdin, stdout: stdout, stderr: stderr})
+	// Given nil, cobra would read os.Args.
+	root.SetArgs(append([]string{}, args...))
+	accepted := false
+	enforceUsage(root, func() { accepted = true })
+
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, errReported):
+		return exitFailed
+	case !accepted || errors.As(err, new(wrongUsage)):
+		fmt.Fprintf(stderr, "orderd: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
+		return exitUsage
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
+		fmt.Fprintln(stderr, "orderd: interrupted")
+		return exitFailed
+	default:
+		fmt.Fprintf(stderr, "orderd: %v\n", err)
+		return exitFailed
+	}
+}
+
+func newRoot(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "orderd",
+		Short: "Hold stock for orders, take their payments and expire the rest",
+		Long: `orderd holds stock for orders, takes their payments and expires the rest,
+and keeps every step as an event.
+
+Try "orderd demo", then "orderd serve".
+Exit status: 0 done, 1 refused or failed, 2 wrong usage.`,
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.PersistentFlags().StringVar(&a.configFile, "config", "", "read settings from this YAML `FILE` (default $ORDERD_CONFIG, else /etc/orderd/config.yaml)")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
+	for _, build := range subcommands {
+		root.AddCommand(build(a))
+	}
+	root.InitDefaultCompletionCmd()
+	return root
+}

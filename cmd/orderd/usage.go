@@ -1,0 +1,64 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// errReported ends a command with status 1 and no further message, for a
+// command that has already printed why it failed.
+var errReported = errors.New("failed")
+
+// wrongUsage is an error in the command line itself.
+type wrongUsage struct{ error }
+
+// usageError formats an error that ends the command with status 2.
+func usageError(format string, args ...any) error {
+	return wrongUsage{fmt.Errorf(format, args...)}
+}
+
+// enforceUsage makes cmd and those below it strict about their arguments. It
+// calls accepted just before a command's own code runs: any error from cobra
+// before then is about flags or arguments.
+func enforceUsage(cmd *cobra.Command, accepted func()) {
+	switch {
+	case !cmd.Runnable():
+		// Cobra would answer a misspelt subcommand with help and status 0.
+		cmd.Args, cmd.RunE = cobra.ArbitraryArgs, runGroup
+		cmd.SuggestionsMinimumDistance = 2
+	case cmd.Args == nil && !strings.Contains(cmd.Use, " "):
+		cmd.Args = cobra.NoArgs
+	}
+	if runE := cmd.RunE; runE != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			accepted()
+			return runE(cmd, args)
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		enforceUsage(sub, accepted)
+	}
+}
+
+// runGroup runs when a command that only groups others is given none of them.
+func runGroup(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 && !cmd.HasParent() {
+		return cmd.Help()
+	}
+	if len(args) == 0 {
+		var names []string
+		for _, sub := range cmd.Commands() {
+			if sub.IsAvailableCommand() {
+				names = append(names, sub.Name())
+			}
+		}
+		return usageError("%s needs a subcommand: %s", cmd.Name(), strings.Join(names, ", "))
+	}
+	if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
+		return usageError("unknown command %q; did you mean %q?", args[0], similar[0])
+	}
+	return usageError("unknown command %q", args[0])
+}
