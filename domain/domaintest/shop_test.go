@@ -1,0 +1,32 @@
+package domaintest_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"orderd/domain"
+	"orderd/domain/domaintest"
+)
+
+func TestRandomShopWritesEveryTypeOfEvent(t *testing.T) {
+	for seed := range uint64(5) {
+		shop, err := domaintest.RandomShop(seed, 3000)
+		require.NoError(t, err)
+		written := map[domain.EventType]int{}
+		for _, e := range shop.Events {
+			written[e.Type]++
+		}
+		for _, data := range domain.AllEvents() {
+			require.Contains(t, written, domain.TypeOf(data), "seed %d", seed)
+		}
+	}
+}
+
+func TestOneSeedGivesOneHistory(t *testing.T) {
+	first, err := domaintest.RandomShop(1, 300)
+	require.NoError(t, err)
+	second, err := domaintest.RandomShop(1, 300)
+	require.NoError(t, err)
+	require.Equal(t, first.Head, second.Head)
+}
