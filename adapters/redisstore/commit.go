@@ -1,0 +1,85 @@
+package redisstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"orderd/domain"
+)
+
+// resendPause is the wait before a commit with an unknown outcome is sent again.
+const resendPause = 25 * time.Millisecond
+
+// Commit is what one batch writes, all or nothing.
+type Commit struct {
+	// After is the head on which the batch was decided.
+	After Head
+	// Now is Redis's clock, from which TTL keys are timed.
+	Now domain.Time
+	// At is the time of the last entry.
+	At      domain.Time
+	Entries []domain.Entry
+	// State has the changes that the entries made. It is nil without entries.
+	State  *domain.State
+	Guards []Guard
+	Writes []Write
+	// Essential lets the commit through at maxmemory.
+	Essential bool
+}
+
+// Head returns the head after the commit.
+func (c *Commit) Head() Head {
+	if len(c.Entries) == 0 {
+		return c.After
+	}
+	return Head{Position: c.Entries[len(c.Entries)-1].Position, At: c.At}
+}
+
+// Commit writes c if the head is still c.After and its guards hold, and returns
+// once that is durable. After ErrConflict or ErrFull nothing was written. It sends
+// the same commit again for as long as the outcome is unknown, which is safe
+// because only one copy can find the head unmoved. If ctx ends first, the commit
+// may or may not have happened.
+func (s *Store) Commit(ctx context.Context, c *Commit) error {
+	call := s.encode(c)
+	script := commitScript
+	if c.Essential {
+		script = essentialScript
+	}
+	for {
+		err := s.send(ctx, script, call, c)
+		if err == nil {
+			s.recent.add(c.Entries)
+			s.alarm.lower(call.earliest)
+			return nil
+		}
+		if errors.Is(err, ErrConflict) || errors.Is(err, ErrFull) || IsUnfit(err) {
+			return err
+		}
+		// An earlier copy may be on its way, so being full must not hide the outcome.
+		script = essentialScript
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("the outcome of the commit is unknown: %w", err)
+		case <-time.After(resendPause):
+		}
+	}
+}
+
+func (s *Store) send(ctx context.Context, script *redis.Script, call *commitCall, c *Commit) error {
+	head := c.Head()
+	reply, err := script.Run(ctx, s.client, call.keys, call.args...).StringSlice()
+	switch {
+	case redis.HasErrorPrefix(err, "OOM"):
+		return ErrFull
+	case err != nil:
+		return scriptError(err)
+	case reply[0] == "moved" && (len(c.Entries) == 0 || reply[1] != head.Hash.String()):
+		return ErrConflict
+	}
+	return s.barrier(ctx, head.Position)
+}

@@ -1,0 +1,130 @@
+package redisstore
+
+import (
+	"slices"
+
+	"github.com/ThreeDotsLabs/watermill-redisstream/pkg/redisstream"
+	"github.com/ThreeDotsLabs/watermill/message"
+
+	"orderd/domain"
+)
+
+// maxRunArgs keeps one command's arguments within what Lua can unpack. It is even,
+// so that no pair is split.
+const maxRunArgs = 4000
+
+// commitCall is a Commit as lua/commit.lua takes it.
+type commitCall struct {
+	keys []string
+	args []any
+	// earliest is the first of the deadlines that the commit sets, or zero.
+	earliest domain.Time
+}
+
+// entryMetadata has each type's metadata field, as the stock publisher writes it.
+var entryMetadata = func() map[domain.EventType]any {
+	byType := map[domain.EventType]any{}
+	for _, data := range domain.AllEvents() {
+		msg := message.NewMessage("", nil)
+		msg.Metadata.Set("name", string(domain.TypeOf(data)))
+		fields, err := redisstream.DefaultMarshallerUnmarshaller{}.Marshal("", msg)
+		if err != nil {
+			panic(err)
+		}
+		byType[domain.TypeOf(data)] = fields["metadata"]
+	}
+	return byType
+}()
+
+func (s *Store) encode(c *Commit) *commitCall {
+	call := &commitCall{keys: []string{s.keys.State, s.keys.Events}}
+	writes, ttls := s.stateWrites(c, call)
+	writes = append(writes, c.Writes...)
+
+	var checks, runs []any
+	runCount, runSize := 0, 0
+	for _, w := range writes {
+		runSize += len(w.args) + 3
+	}
+	runs = make([]any, 0, runSize)
+	checked := map[[2]string]bool{}
+	for _, w := range writes {
+		for args := range slices.Chunk(w.args, maxRunArgs) {
+			if kind := [2]string{w.command, w.key}; !checked[kind] {
+				checked[kind] = true
+				checks = append(checks, w.command, call.keyNumber(w.key), w.keyType)
+			}
+			runs = append(append(runs, w.command, call.keyNumber(w.key), len(args)), args...)
+			runCount++
+		}
+	}
+
+	args := make([]any, 0, 7+len(checks)+3*len(c.Guards)+4*len(c.Entries)+len(runs)+len(ttls))
+	args = append(args, c.After.stored(), entryID(c.Head().Seq))
+	args = append(append(args, len(checks)/3), checks...)
+	args = append(args, len(c.Guards))
+	for _, g := range c.Guards {
+		args = append(args, call.keyNumber(g.Key), g.Field, g.Value)
+	}
+	args = append(args, len(c.Entries))
+	for _, e := range c.Entries {
+		args = append(args, entryID(e.Seq), e.Hash.String(), entryMetadata[e.Type], e.Payload)
+	}
+	args = append(append(args, runCount), runs...)
+	call.args = append(append(args, len(ttls)/2), ttls...)
+	return call
+}
+
+// keyNumber returns key's place in KEYS, from 1, and adds it if it is new.
+func (call *commitCall) keyNumber(key string) int {
+	if i := slices.Index(call.keys, key); i >= 0 {
+		return i + 1
+	}
+	call.keys = append(call.keys, key)
+	return len(call.keys)
+}
+
+// stateWrites returns the writes of records, deadlines and the head, and the pairs
+// of TTL key and life.
+func (s *Store) stateWrites(c *Commit, call *commitCall) (writes []Write, ttls []any) {
+	if len(c.Entries) == 0 {
+		return nil, nil
+	}
+	set := append(make([]any, 0, 2*len(c.Entries)+4), headField, c.Head().stored())
+	var unset, schedule, unschedule []any
+	for change := range c.State.Changes() {
+		name := change.Key.String()
+		field := any(name) // boxed once for its several uses
+		if change.New != nil {
+			set = append(set, field, domain.EncodeRecord(change.New))
+		} else if change.Old != nil {
+			unset = append(unset, field)
+		}
+
+		deadline := domain.Deadline(change.New)
+		var life domain.Duration
+		switch {
+		case deadline == domain.Deadline(change.Old) && deadline != domain.DueNow:
+			continue
+		case deadline == 0:
+			unschedule = append(unschedule, field)
+		default:
+			schedule = append(schedule, int64(deadline), field)
+			life = max(1, deadline.Sub(c.Now))
+			if call.earliest == 0 || deadline < call.earliest {
+				call.earliest = deadline
+			}
+		}
+		if s.ttlKeys {
+			ttls = append(ttls, s.keys.ttl+name, int64(life))
+		}
+	}
+	// Additions come first: a key that vanished half way would stop the script
+	// while a cluster is moving its slot.
+	return []Write{
+		{"HSET", s.keys.State, "hash", set},
+		{"HDEL", s.keys.State, "hash", unset},
+		{"ZADD", s.keys.Deadlines, "zset", schedule},
+		{"ZREM", s.keys.Deadlines, "zset", unschedule},
+	}, ttls
+}

@@ -1,0 +1,57 @@
+-- Commits a batch if the head is still ARGV[1]. ARGV[2] is the ID of the batch's last
+-- event. Five counted sections follow; see encode.go.
+-- Redis does not undo a script that fails, so every check comes before the first write.
+local at = 2
+local function section(width)
+  local first = at + 2
+  at = at + 1 + tonumber(ARGV[at + 1]) * width
+  return first, at, width
+end
+
+local head = read_head()
+if head ~= ARGV[1] then return {'moved', hash_at(ARGV[2])} end
+local unfit = check_tail(head)
+if unfit then return unfit end
+
+local first, last, step = section(3) -- each command to be run: its name, key, and the key's type
+for i = first, last, step do
+  local key = KEYS[tonumber(ARGV[i + 1])]
+  local found = redis.call('TYPE', key).ok
+  if found ~= 'none' and found ~= ARGV[i + 2] then
+    return redis.error_reply('UNFIT the key ' .. key .. ' is a ' .. found .. ', not a ' .. ARGV[i + 2])
+  end
+  if not redis.acl_check_cmd(ARGV[i], key, '1', '1', '1', '1', '1') then
+    return redis.error_reply('UNFIT this Redis user may not run ' .. ARGV[i] .. ' on ' .. key)
+  end
+end
+
+first, last, step = section(3) -- guards: key, field, value
+for i = first, last, step do
+  if (redis.call('HGET', KEYS[tonumber(ARGV[i])], ARGV[i + 1]) or '') ~= ARGV[i + 2] then return {'moved', ''} end
+end
+
+first, last, step = section(4) -- events: ID, hash, metadata, payload
+for i = first, last, step do
+  redis.call('XADD', events, ARGV[i], '_watermill_message_uuid', ARGV[i + 1], 'metadata', ARGV[i + 2], 'payload', ARGV[i + 3])
+end
+
+local runs = tonumber(ARGV[at + 1]) -- runs: command, key, and a counted list of arguments
+at = at + 1
+for _ = 1, runs do
+  local command, key = ARGV[at + 1], KEYS[tonumber(ARGV[at + 2])]
+  at = at + 2
+  first, last = section(1)
+  redis.call(command, key, unpack(ARGV, first, last))
+end
+
+-- TTL keys only prompt the bridge, and the timer covers any that are missing, so a
+-- failure here is let pass.
+first, last, step = section(2) -- key, milliseconds to live or 0
+for i = first, last, step do
+  if ARGV[i + 1] == '0' then
+    redis.pcall('DEL', ARGV[i])
+  else
+    redis.pcall('SET', ARGV[i], '1', 'PX', ARGV[i + 1])
+  end
+end
+return {'done', ''}

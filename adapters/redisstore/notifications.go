@@ -1,0 +1,57 @@
+package redisstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+
+	"orderd/domain"
+)
+
+const notifySetting = "notify-keyspace-events"
+
+// Notify sends to expired the key of each record whose TTL key Redis announces as
+// expired, until ctx ends. Announcements can be late or lost, and one that finds
+// the channel full is dropped.
+func (s *Store) Notify(ctx context.Context, expired chan<- domain.Key, log *slog.Logger) {
+	subscription := s.client.Subscribe(ctx, fmt.Sprintf("__keyevent@%d__:expired", s.conn.db))
+	stop := context.AfterFunc(ctx, func() { _ = subscription.Close() })
+	defer stop()
+	for received := range subscription.ChannelWithSubscriptions(redis.WithChannelSize(cap(expired))) {
+		switch m := received.(type) {
+		case *redis.Subscription: // also after each reconnect, when the server may be a new one
+			if err := AddNotifyFlags(ctx, s.client, "Ex"); err != nil && ctx.Err() == nil {
+				log.Info("cannot turn on expiry notifications; the timer alone keeps deadlines", "cause", err)
+			}
+		case *redis.Message:
+			name, ours := strings.CutPrefix(m.Payload, s.keys.ttl)
+			if key, err := domain.ParseKey(name); ours && err == nil {
+				select {
+				case expired <- key:
+				default:
+				}
+			}
+		}
+	}
+}
+
+// AddNotifyFlags adds flags to the server's notify-keyspace-events, and removes none.
+func AddNotifyFlags(ctx context.Context, server redis.Cmdable, flags string) error {
+	settings, err := server.ConfigGet(ctx, notifySetting).Result()
+	if err != nil {
+		return err
+	}
+	has, readable := settings[notifySetting]
+	if !readable {
+		return errors.New("the server hides " + notifySetting)
+	}
+	implied := strings.ReplaceAll(has, "A", "g$lshzxetd")
+	if strings.Trim(flags, implied) == "" {
+		return nil
+	}
+	return server.ConfigSet(ctx, notifySetting, has+flags).Err()
+}

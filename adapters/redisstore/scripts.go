@@ -1,0 +1,56 @@
+package redisstore
+
+import (
+	"context"
+	_ "embed" // for the scripts
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+var (
+	//go:embed lua/prelude.lua
+	preludeLua string
+	//go:embed lua/clock.lua
+	clockLua string
+	//go:embed lua/barrier.lua
+	barrierLua string
+	//go:embed lua/commit.lua
+	commitLua string
+	//go:embed lua/due.lua
+	dueLua string
+
+	clockScript   = redis.NewScript("#!lua flags=no-writes\n" + preludeLua + clockLua)
+	dueScript     = redis.NewScript("#!lua flags=no-writes\n" + dueLua)
+	barrierScript = redis.NewScript("#!lua flags=allow-oom\n" + preludeLua + barrierLua)
+	commitScript  = redis.NewScript("#!lua\n" + preludeLua + commitLua)
+	// essentialScript is the same commit, but runs at maxmemory too.
+	essentialScript = redis.NewScript("#!lua flags=allow-oom\n" + preludeLua + commitLua)
+)
+
+// queueScript is Script.Run for a pipeline, which cannot fall back by itself: the
+// caller sends the whole text once the short form has met NOSCRIPT.
+func queueScript(ctx context.Context, pipe redis.Pipeliner, script *redis.Script, whole bool, keys []string, arg int) *redis.Cmd {
+	if whole {
+		return script.Eval(ctx, pipe, keys, arg)
+	}
+	return script.EvalSha(ctx, pipe, keys, arg)
+}
+
+// scriptError turns a script's own refusal into an UnfitError.
+func scriptError(err error) error {
+	if cause, own := strings.CutPrefix(err.Error(), "UNFIT "); own {
+		return Unfit(errors.New(cause))
+	}
+	return err
+}
+
+// parseTime reads the two parts of a TIME reply.
+func parseTime(reply []string) time.Time {
+	seconds, _ := strconv.ParseInt(reply[0], 10, 64)
+	micros, _ := strconv.ParseInt(reply[1], 10, 64)
+	return time.Unix(seconds, micros*int64(time.Microsecond))
+}

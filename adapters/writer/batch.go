@@ -1,0 +1,173 @@
+package writer
+
+import (
+	"context"
+	"time"
+
+	"orderd/adapters/redisstore"
+	"orderd/domain"
+)
+
+// A batch stops deciding at either cap, so that no commit holds Redis up for long.
+const (
+	maxCommitEvents = 4096
+	maxCommitBytes  = 4 << 20
+)
+
+// batch is one try at deciding and committing jobs. Nothing in it counts until it
+// has run without error.
+type batch struct {
+	*Writer
+	jobs []*job
+	// full says that Redis is at maxmemory.
+	full bool
+
+	state *domain.State
+	// now dates the batch's events.
+	now domain.Time
+	// clockErr says why Redis's clock cannot be trusted.
+	clockErr error
+	// damaged has the keys whose records cannot be read.
+	damaged map[domain.Key]error
+
+	commit redisstore.Commit
+	bytes  int
+	// events is kept only for the observer.
+	events []domain.Event
+	// progress has an item for each job that was reached.
+	progress []progress
+	// sent says that the commit has left for Redis.
+	sent bool
+}
+
+type progress struct {
+	decided int
+	failure *domain.Refusal
+}
+
+func (b *batch) run(ctx context.Context) error {
+	if err := b.open(ctx); err != nil {
+		return err
+	}
+	stale, err := b.staleRiders(ctx)
+	if err != nil {
+		return err
+	}
+	b.commit.Essential = true
+	b.progress = make([]progress, 0, len(b.jobs))
+	commands := 0
+	for i, j := range b.jobs {
+		if b.isCapped() {
+			break
+		}
+		p := progress{decided: j.answered, failure: b.whyNot(j, stale)}
+		for p.failure == nil && p.decided < len(j.Commands) && (j.Rider != nil || !b.isCapped()) {
+			if err := b.decide(ctx, i, p.decided); err != nil {
+				return err
+			}
+			p.decided++
+			commands++
+		}
+		if j.Rider != nil && p.failure == nil {
+			b.commit.Essential = b.full
+			b.commit.Guards = append(b.commit.Guards, j.Rider.Guards...)
+			b.commit.Writes = append(b.commit.Writes, j.Rider.Writes(j.results)...)
+		}
+		b.progress = append(b.progress, p)
+	}
+	return b.write(ctx, commands)
+}
+
+func (b *batch) isCapped() bool {
+	return len(b.commit.Entries) >= maxCommitEvents || b.bytes >= maxCommitBytes
+}
+
+var errFull = domain.Refuse(CodeUnavailable,
+	"Redis has reached maxmemory, so only payments, refunds, fulfilment and the ends of holds are taken; raise its limit")
+
+// whyNot refuses a probe or a rider's job as a whole. Other jobs are refused
+// command by command.
+func (b *batch) whyNot(j *job, stale map[*job]bool) *domain.Refusal {
+	switch {
+	case j.Rider == nil && len(j.Commands) > 0:
+		return nil
+	case b.clockErr != nil:
+		return b.clockRefusal()
+	case stale[j]:
+		return domain.Refuse(CodeConsumed, "another commit has consumed this already")
+	case j.Rider != nil && b.full && !j.isEssential():
+		return errFull
+	}
+	return nil
+}
+
+func (b *batch) clockRefusal() *domain.Refusal {
+	return domain.Refuse(CodeUnavailable, "writes are refused: %v", b.clockErr)
+}
+
+// decide sets the result of command n of job i, and adds its events to the commit.
+func (b *batch) decide(ctx context.Context, i, n int) error {
+	j := b.jobs[i]
+	command, result := j.Commands[n], &j.results[n]
+	if j.malformed(n) {
+		return nil
+	}
+	now := b.now
+	if b.clockErr != nil {
+		switch command.(type) {
+		case *domain.Lookup:
+		case *domain.AcceptClock:
+			now = b.commit.Now
+		default:
+			*result = Result{Refusal: b.clockRefusal()}
+			return nil
+		}
+	}
+	d, err := b.decideLoaded(ctx, i, n, now)
+	switch {
+	case err != nil:
+		return err
+	case len(d.Events) > 0 && b.full && !isEssential(command):
+		*result = Result{Refusal: errFull}
+		return nil
+	}
+	*result = Result{Record: d.Result, Created: d.Created, Refusal: d.Refusal}
+	if len(d.Events) == 0 {
+		return nil
+	}
+	for k := range d.Events {
+		entry, err := domain.Seal(b.commit.Head().Hash, &d.Events[k])
+		if err != nil {
+			return err
+		}
+		b.commit.Entries = append(b.commit.Entries, entry)
+		b.bytes += len(entry.Payload)
+	}
+	if b.Observer != nil {
+		b.events = append(b.events, d.Events...)
+	}
+	b.commit.At = now
+	b.commit.Essential = b.commit.Essential && isEssential(command)
+	b.state.Adopt(d)
+	return nil
+}
+
+// write commits, unless the batch is all refusals and reads: those rest on a head
+// that was read, durable, after they arrived.
+func (b *batch) write(ctx context.Context, commands int) error {
+	if len(b.commit.Entries) == 0 && len(b.commit.Writes) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, b.Patience)
+	defer cancel()
+	start := time.Now()
+	b.sent = true
+	if err := b.store.Commit(ctx, &b.commit); err != nil {
+		return err
+	}
+	b.Mark.advance(b.commit.Head().Position)
+	if b.Observer != nil {
+		b.Observer.Committed(b.events, commands, time.Since(start))
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+// Package writer runs a shop's loop of load, decide and commit. Commands that
+// arrive together share one read and one atomic, durable write.
+package writer
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"orderd/adapters/redisstore"
+	"orderd/domain"
+)
+
+// The reasons, besides the rules, for which a command is refused.
+const (
+	// CodeOverloaded says that the command was not tried.
+	CodeOverloaded domain.Code = "overloaded"
+	// CodeUnavailable says that the command may or may not have taken effect.
+	// Sending it again with the same ID is safe.
+	CodeUnavailable domain.Code = "unavailable"
+	// CodeInternal says that a record which the command needs is damaged.
+	CodeInternal domain.Code = "internal"
+)
+
+// retryPause is the wait before Redis is tried again after an error.
+const retryPause = 50 * time.Millisecond
+
+// Options are a Writer's settings.
+type Options struct {
+	Policy domain.Policy
+	// QueueLimit is the most commands that may wait in each of the two lanes.
+	QueueLimit int
+	// Patience is how long a command waits for a Redis that does not answer.
+	Patience time.Duration
+	// MaxClockJump is the largest step of Redis's clock that is taken in stride.
+	MaxClockJump time.Duration
+	// Mark is the highest head seen before, which Redis must still have.
+	Mark *Mark
+	// Observer may be nil.
+	Observer Observer
+	Log      *slog.Logger
+}
+
+// Observer is told what the writer does, from the writer's goroutine.
+type Observer interface {
+	Answered(command domain.Command, result Result)
+	Committed(events []domain.Event, commands int, took time.Duration)
+}
+
+// Writer carries out one shop's commands.
+type Writer struct {
+	Options
+	store *redisstore.Store
+	queue *queue
+	clock clockGuard
+	// trouble is the latest cause of refusing writes that was logged.
+	trouble string
+}
+
+// New returns a writer that takes commands at once, and answers them while Run runs.
+func New(store *redisstore.Store, o Options) *Writer {
+	return &Writer{
+		Options: o, store: store, queue: newQueue(o.QueueLimit),
+		clock: clockGuard{maxJump: domain.DurationOf(o.MaxClockJump), uptime: uptime},
+	}
+}
+
+// Run answers commands until ctx ends, and then those that are still waiting.
+func (w *Writer) Run(ctx context.Context) {
+	stop := context.AfterFunc(ctx, w.queue.close)
+	defer stop()
+	ctx = context.WithoutCancel(ctx)
+	var jobs []*job
+	for {
+		if jobs = w.queue.topUp(jobs); len(jobs) == 0 {
+			return
+		}
+		jobs = w.runBatch(ctx, jobs)
+	}
+}
+
+// report logs when writes stop or resume, and the cause changes.
+func (w *Writer) report(err error) {
+	switch {
+	case err != nil && err.Error() != w.trouble:
+		w.trouble = err.Error()
+		w.Log.Error("refusing writes", "cause", err)
+	case err == nil && w.trouble != "":
+		w.trouble = ""
+		w.Log.Info("accepting writes again")
+	}
+}
