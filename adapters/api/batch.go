@@ -1,0 +1,97 @@
+package api
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"orderd/domain"
+)
+
+// Batch is the body of POST /v1/commands.
+type Batch struct {
+	Commands []jsontext.Value `json:"commands"`
+}
+
+// BatchReply answers a Batch, with a result for each command.
+type BatchReply struct {
+	Results []Reply `json:"results"`
+}
+
+// leniently leaves faults inside one command for that command to fail on alone.
+var leniently = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// DecodeBatch splits a batch into its command objects.
+func DecodeBatch(body []byte) ([]jsontext.Value, *domain.Refusal) {
+	var batch struct {
+		Commands commandList `json:"commands"`
+	}
+	err := json.Unmarshal(body, &batch, leniently, json.RejectUnknownMembers(true))
+	switch {
+	case len(batch.Commands) > MaxBatchCommands:
+		return nil, domain.Refuse(CodeTooLarge, "the batch has more than %d commands, which is the limit", MaxBatchCommands)
+	case err != nil:
+		return nil, explain(err)
+	case batch.Commands == nil:
+		return nil, invalid("commands is required, as a list")
+	}
+	return batch.Commands, nil
+}
+
+// commandList stops reading just past the limit, and adds to what it has rather
+// than lose commands to a repeated field.
+type commandList []jsontext.Value
+
+func (l *commandList) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if dec.PeekKind() != '[' {
+		return dec.SkipValue()
+	}
+	_, err := dec.ReadToken()
+	*l = append(commandList{}, *l...)
+	for err == nil && dec.PeekKind() != ']' && len(*l) <= MaxBatchCommands {
+		var object jsontext.Value
+		object, err = dec.ReadValue()
+		*l = append(*l, object.Clone())
+	}
+	if err == nil {
+		_, err = dec.ReadToken()
+	}
+	return err
+}
+
+// DecodeCommand reads a command object that names its own type.
+func DecodeCommand(object []byte) (*Spec, domain.Command, *domain.Refusal) {
+	name, refusal := typeIn(object)
+	if refusal != nil {
+		return nil, nil, refusal
+	}
+	for _, s := range Commands {
+		if s.Type == name {
+			command, refusal := s.decodeTyped(object)
+			return s, command, refusal
+		}
+	}
+	types := make([]string, len(Commands))
+	for i, s := range Commands {
+		types[i] = s.Type
+	}
+	return nil, nil, invalid("type must be one of %s, not %.64q", strings.Join(types, ", "), name)
+}
+
+func typeIn(object []byte) (string, *domain.Refusal) {
+	// Most senders put the type first, which saves a pass over the object.
+	if rest, first := bytes.CutPrefix(object, []byte(`{"type":"`)); first {
+		if name, _, _ := bytes.Cut(rest, []byte(`"`)); !bytes.Contains(name, []byte(`\`)) {
+			return string(name), nil
+		}
+	}
+	var envelope struct {
+		Type string `json:"type"`
+	}
+	if err := json.Unmarshal(object, &envelope); err != nil {
+		return "", explain(err)
+	}
+	return envelope.Type, nil
+}

@@ -1,0 +1,56 @@
+package api
+
+import (
+	"github.com/segmentio/encoding/json"
+
+	"orderd/domain"
+)
+
+// The size of a page when the caller gives no limit, and the largest.
+const (
+	DefaultPageSize = 100
+	MaxPageSize     = 1000
+)
+
+// Paging ends each page of a list. Next, if there is more, is the value of the
+// after parameter that gives the following page.
+type Paging struct {
+	Next string `json:"next,omitempty"`
+}
+
+// OrderPage answers GET /v1/orders.
+type OrderPage struct {
+	Orders []domain.Order `json:"orders"`
+	Paging
+}
+
+// StockPage answers GET /v1/stock.
+type StockPage struct {
+	Stock []domain.StockView `json:"stock"`
+	Paging
+}
+
+// CouponPage answers GET /v1/coupons.
+type CouponPage struct {
+	Coupons []domain.Coupon `json:"coupons"`
+	Paging
+}
+
+// EventPage is a list of events, each its stored payload.
+type EventPage struct {
+	Events []json.RawMessage `json:"events"`
+	Paging
+}
+
+// Status answers GET /v1/status.
+type Status struct {
+	// Head and Hash are the latest event that the daemon has seen.
+	Head uint64      `json:"head"`
+	Hash domain.Hash `json:"hash"`
+	// Projected is the latest event in the views.
+	Projected uint64 `json:"projected"`
+	// WriteError and ProjectionError say why commands are refused, and why the
+	// views have stopped.
+	WriteError      string `json:"write_error,omitempty"`
+	ProjectionError string `json:"projection_error,omitempty"`
+}

@@ -1,0 +1,86 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/segmentio/encoding/json"
+
+	"orderd/adapters/writer"
+	"orderd/domain"
+)
+
+// The reasons for which a request is refused before it becomes a command.
+const (
+	CodeUnauthorized     domain.Code = "unauthorized"
+	CodeForbidden        domain.Code = "forbidden"
+	CodeMethodNotAllowed domain.Code = "method_not_allowed"
+	CodeTooLarge         domain.Code = "too_large"
+)
+
+// Statuses gives each code its HTTP status.
+var Statuses = map[domain.Code]int{
+	domain.CodeInvalid:           http.StatusBadRequest,
+	CodeUnauthorized:             http.StatusUnauthorized,
+	CodeForbidden:                http.StatusForbidden,
+	domain.CodeNotFound:          http.StatusNotFound,
+	domain.CodeUnknownSKU:        http.StatusNotFound,
+	CodeMethodNotAllowed:         http.StatusMethodNotAllowed,
+	domain.CodeOutOfStock:        http.StatusConflict,
+	domain.CodeIDConflict:        http.StatusConflict,
+	domain.CodeWrongStatus:       http.StatusConflict,
+	domain.CodeRefundDue:         http.StatusConflict,
+	domain.CodeLimitReached:      http.StatusConflict,
+	domain.CodeSaleClosed:        http.StatusConflict,
+	domain.CodeCouponUnavailable: http.StatusConflict,
+	CodeTooLarge:                 http.StatusRequestEntityTooLarge,
+	writer.CodeInternal:          http.StatusInternalServerError,
+	writer.CodeOverloaded:        http.StatusServiceUnavailable,
+	writer.CodeUnavailable:       http.StatusServiceUnavailable,
+}
+
+// Problem is an RFC 9457 problem document.
+type Problem struct {
+	Type   string      `json:"type"`
+	Title  string      `json:"title"`
+	Status int         `json:"status"`
+	Code   domain.Code `json:"code"`
+	Detail string      `json:"detail"`
+}
+
+// Reply is a status, and a body that is a *Problem or else the Spec's Result.
+type Reply struct {
+	Status int `json:"status"`
+	Body   any `json:"body"`
+}
+
+// Refused returns the reply that a refusal stands for.
+func Refused(r *domain.Refusal) Reply {
+	status := Statuses[r.Code]
+	return Reply{status, &Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Code: r.Code, Detail: r.Detail}}
+}
+
+// ReplyTo returns the reply that a command's result stands for.
+func ReplyTo(result writer.Result) Reply {
+	if result.Refusal != nil {
+		return Refused(result.Refusal)
+	}
+	reply := Reply{http.StatusOK, result.Record}
+	if result.Created {
+		reply.Status = http.StatusCreated
+	}
+	switch record := result.Record.(type) {
+	case *domain.Stock:
+		reply.Body = record.View()
+	case *domain.Order:
+		if result.Created && record.Status == domain.Waiting {
+			reply.Status = http.StatusAccepted
+		}
+	}
+	return reply
+}
+
+// AppendJSON appends a reply or a body. Angle brackets are escaped, so that users'
+// text stays text wherever the JSON ends up.
+func AppendJSON(buf []byte, value any) ([]byte, error) {
+	return json.Append(buf, value, json.EscapeHTML)
+}
