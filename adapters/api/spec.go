@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/oklog/ulid/v2"
 
 	"orderd/adapters/config"
@@ -67,7 +68,7 @@ func row[C any, P interface {
 		return named(P(&t.Command)), nil
 	}
 	s.encodeTyped = func(c domain.Command) ([]byte, error) {
-		return json.Marshal(typed[C]{Type: s.Type, Command: *c.(P)})
+		return json.Marshal(typed[C]{Type: s.Type, Command: *c.(P)}, jsontext.PreserveRawStrings(true))
 	}
 	return &s
 }
