@@ -1,0 +1,121 @@
+package stream
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+
+	"github.com/ThreeDotsLabs/watermill/message"
+
+	"orderd/domain"
+)
+
+// Finite returns a function that makes subscribers to source. Each starts after
+// the given seq, and ends at the source's end or at its first error, which Close
+// then returns.
+func Finite(source Source) func(after uint64) message.Subscriber {
+	return func(after uint64) message.Subscriber { return newSubscriber(source, after) }
+}
+
+// Live is like [Finite], but its subscribers wait for new entries, and try a
+// failed read again for as long as it takes.
+func Live(source LiveSource, log *slog.Logger) func(after uint64) message.Subscriber {
+	return func(after uint64) message.Subscriber {
+		return newSubscriber(&endless{source: source, log: log}, after)
+	}
+}
+
+// subscriber sends one message for each entry, and the next only once that is
+// acked. A message's UUID is the entry's hash, and its metadata "name" the type.
+type subscriber struct {
+	source Source
+	after  uint64
+
+	mu      sync.Mutex
+	cancel  context.CancelFunc // set once subscribed
+	closed  bool
+	running sync.WaitGroup
+	err     error // read once running is done
+}
+
+func newSubscriber(source Source, after uint64) *subscriber {
+	return &subscriber{source: source, after: after}
+}
+
+// Subscribe can be called once. A history has no topics.
+func (s *subscriber) Subscribe(ctx context.Context, _ string) (<-chan *message.Message, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed || s.cancel != nil {
+		return nil, errors.New("the subscriber is closed or in use")
+	}
+	ctx, s.cancel = context.WithCancel(ctx)
+	// The next page is read while this one is handled.
+	pages := make(chan []domain.Entry)
+	messages := make(chan *message.Message)
+	s.running.Go(func() {
+		defer close(pages)
+		if err := s.read(ctx, pages); ctx.Err() == nil {
+			s.err = err
+		}
+	})
+	s.running.Go(func() {
+		defer close(messages)
+		for page := range pages {
+			for i := range page {
+				if !deliver(ctx, &page[i], messages) {
+					return
+				}
+			}
+		}
+	})
+	return messages, nil
+}
+
+func (s *subscriber) read(ctx context.Context, pages chan<- []domain.Entry) error {
+	for after := s.after; ; {
+		page, err := s.source.Read(ctx, after, pageSize)
+		if err != nil || len(page) == 0 {
+			return err
+		}
+		after = page[len(page)-1].Seq
+		select {
+		case pages <- page:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// deliver sends entry until it is acked, and reports whether it was.
+func deliver(ctx context.Context, entry *domain.Entry, messages chan<- *message.Message) bool {
+	for ctx.Err() == nil {
+		msg := message.NewMessageWithContext(ctx, entry.Hash.String(), entry.Payload)
+		msg.Metadata.Set("name", string(entry.Type))
+		select {
+		case messages <- msg:
+		case <-ctx.Done():
+			return false
+		}
+		select {
+		case <-msg.Acked():
+			return true
+		case <-msg.Nacked():
+		case <-ctx.Done():
+		}
+	}
+	return false
+}
+
+// Close ends the subscription, and returns the read error that ended it, if any.
+func (s *subscriber) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	if s.cancel != nil {
+		s.cancel()
+	}
+	s.running.Wait()
+	return s.err
+}

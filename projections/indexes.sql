@@ -1,0 +1,40 @@
+-- The indexes that only readers need. Replay and rebuild make them last.
+--
+-- Customers and SKUs come in no order, so in a plain index each new row would
+-- dirty a page of its own. These indexes start with seq >> 16 instead: writes
+-- stay within the small part for the latest 65,536 events, and a lookup seeks
+-- once in each part (a skip-scan).
+
+CREATE UNIQUE INDEX order_by_id ON order_rows (id);
+CREATE INDEX order_by_status ON order_rows (status);
+CREATE INDEX order_by_customer ON order_rows (seq >> 16, customer) WHERE customer IS NOT NULL;
+CREATE INDEX line_by_sku ON line_rows (order_seq >> 16, sku, status);
+CREATE INDEX move_by_sku ON move_rows (seq >> 16, sku);
+CREATE INDEX event_by_order ON event_log (order_seq) WHERE order_seq IS NOT NULL;
+CREATE INDEX money_by_order ON money_rows (order_seq);
+CREATE INDEX coupon_by_customer ON coupon_rows (seq >> 16, customer) WHERE customer IS NOT NULL;
+CREATE INDEX coupon_by_status ON coupon_rows (status);
+CREATE INDEX key_by_name ON key_rows (seq >> 16, key);
+
+-- SQLite plans a skip-scan only from statistics. These describe a large shop, so
+-- a query has the same plan at any size and nothing ever needs to be analysed.
+ANALYZE sqlite_schema;
+INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
+    ('order_rows', 'order_by_id', '1000000 1'),
+    ('order_rows', 'order_by_status', '1000000 20000'),
+    ('order_rows', 'order_by_customer', '1000000 100000 2'),
+    ('line_rows', 'line_rows', '1000000 1 1'),
+    ('line_rows', 'line_by_sku', '1000000 100000 20 10'),
+    ('move_rows', 'move_rows', '2000000 1 1'),
+    ('move_rows', 'move_by_sku', '2000000 200000 20'),
+    ('event_log', NULL, '4000000'),
+    ('event_log', 'event_by_order', '4000000 4'),
+    ('money_rows', 'money_by_order', '500000 1'),
+    ('stock_rows', 'stock_rows', '10000 1'),
+    ('sale_rows', 'sale_rows', '10000 1'),
+    ('due_rows', 'sqlite_autoindex_due_rows_1', '1000 1 1'),
+    ('coupon_rows', 'sqlite_autoindex_coupon_rows_1', '1000000 1'),
+    ('coupon_rows', 'coupon_by_customer', '1000000 100000 2'),
+    ('coupon_rows', 'coupon_by_status', '1000000 20000'),
+    ('key_rows', 'key_by_name', '1000000 100000 2');
+ANALYZE sqlite_schema;

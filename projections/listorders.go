@@ -1,0 +1,79 @@
+package projections
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"strconv"
+
+	"orderd/domain"
+)
+
+// OrderFilter picks the orders that match all of its fields that are set.
+type OrderFilter struct {
+	Status   domain.Status
+	Customer string
+	SKU      string
+}
+
+// Orders lists orders, newest first.
+func (r *Reader) Orders(ctx context.Context, filter OrderFilter, p Paging) (List[domain.Order], error) {
+	var none List[domain.Order]
+	if filter.Status != "" && !slices.Contains(domain.Statuses, filter.Status) {
+		return none, domain.Refuse(domain.CodeInvalid, "status %.64q is not one of %v", filter.Status, domain.Statuses)
+	}
+	before, err := p.before()
+	if err != nil {
+		return none, err
+	}
+	// One transaction, so that the lines are of the same moment as the orders.
+	tx, err := r.pool.BeginTx(ctx, nil)
+	if err != nil {
+		return none, err
+	}
+	defer func() { _ = tx.Rollback() }() // it wrote nothing
+	list, err := listOf(ctx, tx, p, scanOrder, filter.query(), filter.Status, filter.Customer, filter.SKU, before)
+	if err != nil {
+		return none, err
+	}
+	orders := make(map[uint64]*domain.Order, len(list.Items))
+	for i := range list.Items {
+		orders[list.Items[i].PlacedSeq] = &list.Items[i]
+	}
+	return list, loadLines(ctx, tx, orders)
+}
+
+// query takes the status, the customer, the SKU, the seq to stay below and a limit.
+// It starts from the index that narrows the search most, and walks it backwards.
+func (f OrderFilter) query() string {
+	var keys string
+	switch {
+	case f.Customer != "":
+		keys = `SELECT seq FROM order_rows INDEXED BY order_by_customer WHERE customer = ?2 AND seq < ?4 AND ?1 IN ('', status)
+			AND (?3 = '' OR EXISTS (SELECT 1 FROM line_rows WHERE order_seq = seq AND +sku = ?3))
+			ORDER BY seq >> 16 DESC, seq DESC`
+	case f.SKU != "":
+		keys = `SELECT order_seq FROM line_rows l INDEXED BY line_by_sku WHERE sku = ?3 AND order_seq < ?4`
+		if f.Status != "" {
+			keys += ` AND status = ?1`
+		}
+		keys += ` AND (line = 0 OR NOT EXISTS (
+				SELECT 1 FROM line_rows twin WHERE twin.order_seq = l.order_seq AND twin.line < l.line AND +twin.sku = ?3))
+			ORDER BY order_seq >> 16 DESC, order_seq DESC`
+	case f.Status != "":
+		keys = `SELECT seq FROM order_rows INDEXED BY order_by_status WHERE status = ?1 AND seq < ?4 ORDER BY seq DESC`
+	default:
+		keys = `SELECT seq FROM order_rows WHERE seq < ?4 ORDER BY seq DESC`
+	}
+	return `SELECT seq, id, coalesce(customer, ''), status, total, coalesce(currency, ''), coalesce(coupon, ''), discount,
+		placed_at, expires_at, grace, coalesce(payment_id, ''), paid_amount, coalesce(paid_at, 0), coalesce(fulfilled_at, 0),
+		refunded_amount, coalesce(metadata, ''), last_seq
+		FROM order_rows WHERE seq IN (` + keys + ` LIMIT ?5) ORDER BY seq DESC`
+}
+
+func scanOrder(row *sql.Rows, o *domain.Order) (string, error) {
+	err := row.Scan(&o.PlacedSeq, &o.ID, &o.Customer, &o.Status, &o.Total, &o.Currency, &o.Coupon, &o.Discount,
+		&o.PlacedAt, &o.ExpiresAt, &o.Grace, &o.PaymentID, &o.PaidAmount, &o.PaidAt, &o.FulfilledAt,
+		&o.RefundedAmount, &o.Metadata, &o.Seq)
+	return strconv.FormatUint(o.PlacedSeq, 10), err
+}

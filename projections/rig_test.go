@@ -1,0 +1,116 @@
+package projections
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"orderd/adapters/stream"
+	"orderd/domain"
+	"orderd/domain/domaintest"
+)
+
+const patience = time.Minute
+
+var quiet = slog.New(slog.DiscardHandler)
+
+// history is a source in memory. It may have gaps.
+type history []domain.Entry
+
+func (h history) Read(_ context.Context, after uint64, limit int) ([]domain.Entry, error) {
+	from, _ := slices.BinarySearchFunc(h, after+1, func(e domain.Entry, seq uint64) int { return int(e.Seq) - int(seq) })
+	return h[from:min(from+limit, len(h))], nil
+}
+
+func feedOf(entries []domain.Entry) Feed { return stream.Finite(history(entries)) }
+
+func randomShop(t *testing.T, seed uint64, commands int) *domaintest.Shop {
+	t.Helper()
+	shop, err := domaintest.RandomShop(seed, commands)
+	require.NoError(t, err)
+	return shop
+}
+
+// do carries out a command that must not be refused.
+func do(t testing.TB, shop *domaintest.Shop, at domain.Time, c domain.Command) {
+	t.Helper()
+	d, err := shop.Do(domain.Input{Command: c, Now: at, By: "storefront", Policy: domaintest.Policy})
+	require.NoError(t, err)
+	require.Nil(t, d.Refusal)
+}
+
+// whole returns the longest start of shop's history that has whole commands and
+// no more than n events.
+func whole(shop *domaintest.Shop, n int) []domain.Entry {
+	for n > 0 && !shop.Events[n-1].Last {
+		n--
+	}
+	return shop.Entries[:n]
+}
+
+func newPath(t testing.TB) string { return filepath.Join(t.TempDir(), "orders.db") }
+
+func open(t testing.TB, path string) *DB {
+	t.Helper()
+	db, err := Open(t.Context(), path)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, db.Close()) })
+	return db
+}
+
+// project returns new views of entries.
+func project(t *testing.T, entries []domain.Entry) *DB {
+	t.Helper()
+	db := open(t, newPath(t))
+	require.NoError(t, db.Follow(t.Context(), feedOf(entries), quiet))
+	return db
+}
+
+// outside opens path as another program would.
+func outside(t *testing.T, path string) *sql.DB {
+	t.Helper()
+	pool, err := sql.Open("sqlite", dsn(path, "rw"))
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, pool.Close()) })
+	return pool
+}
+
+// rowsOf returns each row of a query as one line.
+func rowsOf(t *testing.T, db querier, query string, args ...any) []string {
+	t.Helper()
+	var lines []string
+	require.NoError(t, eachRow(t.Context(), db, query, args, func(row *sql.Rows) error {
+		columns, _ := row.Columns()
+		values, into := make([]any, len(columns)), make([]any, len(columns))
+		for i := range values {
+			into[i] = &values[i]
+		}
+		err := row.Scan(into...)
+		lines = append(lines, line(values...))
+		return err
+	}), query)
+	return lines
+}
+
+func line(values ...any) string {
+	text := fmt.Sprintln(values...)
+	return text[:len(text)-1]
+}
+
+// dump returns every row of every table.
+func dump(t *testing.T, path string) map[string][]string {
+	t.Helper()
+	pool, tables := outside(t, path), map[string][]string{}
+	for _, table := range rowsOf(t, pool, `SELECT name FROM sqlite_schema WHERE type = 'table'`) {
+		tables[table] = rowsOf(t, pool, `SELECT * FROM `+table)
+	}
+	tables["schema"] = rowsOf(t, pool, `SELECT name, sql FROM sqlite_schema ORDER BY name`)
+	return tables
+}

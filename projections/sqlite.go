@@ -1,0 +1,115 @@
+package projections
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"net/url"
+	"path/filepath"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// fileMode lets the daemon's group read the views. SQLite gives the same mode to
+// the -wal and -shm files.
+const fileMode = 0o640
+
+// dsn names an existing file. Mode is "ro" or "rw".
+func dsn(path, mode string) string {
+	name := url.URL{Path: filepath.Clean(path)}
+	return "file:" + name.EscapedPath() + "?mode=" + mode + "&_pragma=busy_timeout(2000)"
+}
+
+// conn is the one connection that writes to a file.
+type conn struct {
+	*sql.Conn
+	pool *sql.DB
+}
+
+func openConn(ctx context.Context, path, pragmas string) (*conn, error) {
+	pool, err := sql.Open("sqlite", dsn(path, "rw"))
+	if err != nil {
+		return nil, err
+	}
+	one, err := pool.Conn(ctx)
+	if err != nil {
+		return nil, errors.Join(err, pool.Close())
+	}
+	c := &conn{Conn: one, pool: pool}
+	if err := c.exec(pragmas); err != nil {
+		return nil, errors.Join(err, c.close())
+	}
+	return c, nil
+}
+
+// exec takes no context: statements are short, and one that can be cancelled
+// costs the driver a goroutine.
+func (c *conn) exec(statement string, args ...any) error {
+	_, err := c.ExecContext(context.Background(), statement, args...)
+	return err
+}
+
+// transact runs work in a write transaction.
+func (c *conn) transact(work func() error) error {
+	if err := c.exec("BEGIN IMMEDIATE"); err != nil {
+		return err
+	}
+	err := work()
+	if err == nil {
+		err = c.exec("COMMIT")
+	}
+	if err != nil {
+		_ = c.exec("ROLLBACK") // fails if SQLite has rolled back already, as on a full disk
+	}
+	return err
+}
+
+// keepWAL leaves the -wal and -shm files in place at close. Without them, a user
+// who cannot write to the folder cannot read the views of a stopped daemon.
+func (c *conn) keepWAL() error {
+	return c.Raw(func(raw any) error {
+		_, err := raw.(sqlite.FileControl).FileControlPersistWAL("main", 1)
+		return err
+	})
+}
+
+func (c *conn) close() error { return errors.Join(c.Close(), c.pool.Close()) }
+
+// querier is a pool, a connection or a transaction.
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// eachRow runs a query and calls scan on each of its rows.
+func eachRow(ctx context.Context, db querier, query string, args []any, scan func(*sql.Rows) error) error {
+	rows, err := db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }() // Err reports what matters
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// resultCode returns SQLite's primary result code in err, or 0.
+func resultCode(err error) int {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code() & 0xff
+	}
+	return 0
+}
+
+// transient reports whether writing may work if tried again from the checkpoint.
+func transient(err error) bool {
+	switch resultCode(err) {
+	case sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL, sqlite3.SQLITE_NOMEM,
+		sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY:
+		return true
+	}
+	return errors.Is(err, errCheckpointMoved)
+}

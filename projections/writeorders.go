@@ -1,0 +1,150 @@
+package projections
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+
+	"github.com/segmentio/encoding/json"
+
+	"orderd/domain"
+)
+
+func (w *writer) writeOrders(p *page, t *totals) error {
+	var earlier []*orderChange
+	for _, o := range p.orders {
+		if o.first != nil {
+			earlier = append(earlier, o)
+			continue
+		}
+		w.insertOrder(o)
+		if err := w.finishOrder("", o, t); err != nil {
+			return err
+		}
+	}
+	if len(earlier) == 0 {
+		return nil
+	}
+	slices.SortFunc(earlier, func(a, b *orderChange) int { return cmp.Compare(a.PlacedSeq, b.PlacedSeq) })
+	return w.updateOrders(earlier, t)
+}
+
+func (w *writer) insertOrder(o *orderChange) {
+	seq, status := int64(o.PlacedSeq), string(o.Status)
+	if o.Coupon == "" && o.Grace == 0 && o.Metadata == "" && o.PaidAt == 0 {
+		w.plainOrders.add(seq, o.ID, textOrNull(o.Customer), status, o.Total, textOrNull(o.Currency),
+			int64(o.PlacedAt), int64(o.ExpiresAt), int64(o.Seq))
+	} else {
+		w.wholeOrders.add(seq, o.ID, textOrNull(o.Customer), status, o.Total, textOrNull(o.Currency),
+			int64(o.PlacedAt), int64(o.ExpiresAt), int64(o.Seq),
+			textOrNull(o.Coupon), o.Discount, int64(o.Grace), textOrNull(o.Metadata),
+			textOrNull(o.PaymentID), o.PaidAmount, numberOrNull(o.PaidAt), numberOrNull(o.FulfilledAt), o.RefundedAmount)
+	}
+	for i, l := range o.Lines {
+		w.lines.add(seq, int64(i), l.SKU, status, l.Qty, l.UnitPrice)
+	}
+}
+
+// updateOrders changes orders that earlier pages placed.
+func (w *writer) updateOrders(orders []*orderChange, t *totals) error {
+	was, err := w.loadOrders(orders)
+	if err != nil {
+		return err
+	}
+	moved := map[domain.Status][]uint64{}
+	for i, o := range orders {
+		w.orderChanges.add(int64(o.PlacedSeq), string(o.Status), numberOrNull(o.ExpiresAt), int64(o.Seq),
+			textOrNull(o.PaymentID), numberOrNull(o.PaidAmount), numberOrNull(o.PaidAt), numberOrNull(o.FulfilledAt),
+			numberOrNull(o.RefundedAmount))
+		if err := w.finishOrder(was[i], o, t); err != nil {
+			return err
+		}
+		if o.Status != was[i] {
+			moved[o.Status] = append(moved[o.Status], o.PlacedSeq)
+		}
+	}
+	for status, seqs := range moved {
+		err := w.exec(`UPDATE OR FAIL line_rows SET status = ? WHERE order_seq IN (SELECT value FROM json_each(?))`, status, jsonList(seqs))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finishOrder writes what is the same for new and earlier orders.
+func (w *writer) finishOrder(was domain.Status, o *orderChange, t *totals) error {
+	for _, r := range o.refunded {
+		if r.Line < 0 || r.Line >= len(o.Lines) {
+			return fmt.Errorf("a refund names line %d, which order %q does not have", r.Line, o.ID)
+		}
+		if err := w.lines.flush(); err != nil { // the line must be there first
+			return err
+		}
+		w.refundedLines.add(int64(o.PlacedSeq), int64(r.Line), r.RefundedQty)
+	}
+	t.count(was, o)
+	return nil
+}
+
+// loadOrders checks that each change fits its stored order, fills in what the
+// totals need, and returns the stored statuses.
+func (w *writer) loadOrders(orders []*orderChange) ([]domain.Status, error) {
+	seqs := make([]uint64, len(orders))
+	for i, o := range orders {
+		seqs[i] = o.PlacedSeq
+	}
+	was := make([]domain.Status, 0, len(orders))
+	needy := map[uint64]*domain.Order{}
+	var stored domain.Order
+	err := eachRow(context.Background(), w, `SELECT coalesce(o.id, ''), coalesce(o.status, ''), coalesce(o.placed_at, 0)
+		FROM json_each(?) wanted LEFT JOIN order_rows o ON o.seq = wanted.value`, []any{jsonList(seqs)},
+		func(row *sql.Rows) error {
+			o := orders[len(was)]
+			if err := row.Scan(&stored.ID, (*string)(&stored.Status), (*int64)(&o.PlacedAt)); err != nil {
+				return err
+			}
+			if err := checkOrder(o.first, &stored, o.from); err != nil {
+				return inapplicable(o.first, err)
+			}
+			if was = append(was, stored.Status); needsLines(stored.Status, o) {
+				needy[o.PlacedSeq] = &o.Order
+			}
+			return nil
+		})
+	if err != nil {
+		return nil, err
+	}
+	return was, loadLines(context.Background(), w, needy)
+}
+
+// loadLines appends to each of orders, which are keyed by PlacedSeq, its stored lines.
+func loadLines(ctx context.Context, db querier, orders map[uint64]*domain.Order) error {
+	if len(orders) == 0 {
+		return nil
+	}
+	seqs := make([]uint64, 0, len(orders))
+	for seq := range orders {
+		seqs = append(seqs, seq)
+	}
+	var seq int64
+	var l domain.Line
+	return eachRow(ctx, db, `SELECT order_seq, sku, qty, unit_price, refunded_qty FROM line_rows
+		WHERE order_seq IN (SELECT value FROM json_each(?)) ORDER BY order_seq, line`, []any{jsonList(seqs)},
+		func(row *sql.Rows) error {
+			if err := row.Scan(&seq, &l.SKU, &l.Qty, &l.UnitPrice, &l.RefundedQty); err != nil {
+				return err
+			}
+			o := orders[uint64(seq)]
+			o.Lines = append(o.Lines, l)
+			return nil
+		})
+}
+
+// jsonList is how a list of any length is bound as one value, for json_each.
+func jsonList[T uint64 | string](list []T) string {
+	text, _ := json.Marshal(list) // cannot fail on these types
+	return string(text)
+}

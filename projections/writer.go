@@ -1,0 +1,134 @@
+package projections
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"orderd/domain"
+)
+
+// errCheckpointMoved says that another process, a rebuild, has written the file.
+var errCheckpointMoved = errors.New("the views were rebuilt meanwhile")
+
+// writer stores pages in one file.
+type writer struct {
+	*conn
+	// at is the file's checkpoint, as last read or written.
+	at domain.Position
+
+	statements
+}
+
+func newWriter(c *conn) *writer { return &writer{conn: c, statements: newStatements(c)} }
+
+// write commits a page that is not empty, together with its checkpoint.
+func (w *writer) write(p *page) error {
+	end := p.events[len(p.events)-1].position()
+	err := w.transact(func() error {
+		if err := w.moveCheckpoint(end); err != nil {
+			return err
+		}
+		err := w.writeRows(p)
+		for _, b := range w.all { // even after an error, so that no row waits for the next page
+			err = cmp.Or(err, b.flush())
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("write events %d to %d: %w", w.at.Seq+1, end.Seq, err)
+	}
+	w.at = end
+	return nil
+}
+
+// moveCheckpoint is what makes each event count once, whoever else has the file open.
+func (w *writer) moveCheckpoint(to domain.Position) error {
+	found, err := w.execOne(`UPDATE checkpoint SET seq = ?, hash = ?
+		WHERE seq = ? AND hash = ? AND (SELECT user_version FROM pragma_user_version) = ?`,
+		to.Seq, to.Hash[:], w.at.Seq, w.at.Hash[:], schemaVersion)
+	if err == nil && !found {
+		return errCheckpointMoved
+	}
+	return err
+}
+
+// execOne reports whether the statement changed a row.
+func (w *writer) execOne(statement string, args ...any) (bool, error) {
+	result, err := w.ExecContext(context.Background(), statement, args...)
+	if err != nil {
+		return false, err
+	}
+	n, err := result.RowsAffected()
+	return n > 0, err
+}
+
+func (w *writer) writeRows(p *page) error {
+	for i := range p.events {
+		e := &p.events[i]
+		w.events.add(int64(e.Seq), string(e.Type), int64(e.At), numberOrNull(e.OrderSeq), e.hash[:], string(e.payload))
+	}
+	for _, k := range p.keys {
+		w.keys.add(int64(k.event.Seq), int64(k.event.At), k.Key, k.KeyBase64, k.Server, int64(k.DB), numberOrNull(k.Deadline), k.Inferred)
+	}
+	w.writeStock(p)
+	t := newTotals(p)
+	if err := w.writeOrders(p, t); err != nil {
+		return err
+	}
+	if err := w.writeMoney(p, t); err != nil {
+		return err
+	}
+	w.writeTotals(t)
+	return w.writeCoupons(p)
+}
+
+func (w *writer) writeStock(p *page) {
+	for _, m := range p.moves {
+		w.moves.add(int64(m.seq), m.SKU, m.Qty, m.OnHand, m.Reserved, m.Sold, m.Available(), m.Short())
+	}
+	for sku, l := range p.levels {
+		w.levels.add(sku, l.OnHand, l.Reserved, l.Sold, l.Available(), l.Short())
+	}
+	for sku, r := range p.rules {
+		w.rules.add(sku, numberOrNull(r.PerCustomer), textOrNull(r.CapGroup), numberOrNull(r.StartsAt), numberOrNull(r.EndsAt), r.Pool)
+	}
+}
+
+func (w *writer) writeMoney(p *page, t *totals) error {
+	for _, m := range p.money {
+		e, currency := m.event, textOrNull(m.Currency)
+		w.money.add(int64(e.Seq), int64(e.At), int64(e.OrderSeq), string(m.kind), m.PaymentID, m.Amount, currency, textOrNull(m.refundID))
+		switch m.kind {
+		case moneyDue:
+			t.counters[dueCounter]++
+			w.dues.add(int64(e.Seq), int64(e.At), int64(e.OrderSeq), m.PaymentID, m.Amount, currency, string(m.reason))
+		case moneySettled:
+			t.counters[dueCounter]--
+			if err := w.settle(m); err != nil {
+				return err
+			}
+		case moneyPaid, moneyRefunded:
+		}
+	}
+	return nil
+}
+
+func (w *writer) settle(m moneyRow) error {
+	if err := w.dues.flush(); err != nil {
+		return err
+	}
+	found, err := w.execOne(`DELETE FROM due_rows WHERE order_seq = ? AND payment_id = ?`, m.event.OrderSeq, m.PaymentID)
+	if err == nil && !found {
+		return inapplicable(m.event, fmt.Errorf("payment %q is not due", m.PaymentID))
+	}
+	return err
+}
+
+func (w *writer) close() (err error) {
+	for _, b := range w.all {
+		err = errors.Join(err, b.close())
+	}
+	return errors.Join(err, w.conn.close())
+}
