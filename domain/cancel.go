@@ -45,7 +45,7 @@ func (t *tx) end(o *Order, ending EventData) {
 	}
 	t.emit(o, ending)
 	if o.Status == Waiting {
-		t.loosened = append(t.loosened, o.Lines[0].SKU)
+		t.loosened = append(t.loosened, o.awaited())
 	} else if held := o.units(); len(held) > 0 {
 		t.emit(o, &StockReleased{t.move(releasing, held...)})
 	}

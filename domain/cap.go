@@ -54,7 +54,11 @@ func (t *tx) regroup(sku string, before, after Rules) {
 	if before.CapGroup != "" {
 		g := t.copyCapGroup(before.CapGroup)
 		g.members = slices.DeleteFunc(slices.Clone(g.members), func(m capMember) bool { return m.sku == sku })
-		t.put(capGroupKey(before.CapGroup), g)
+		if len(g.members) > 0 {
+			t.put(capGroupKey(before.CapGroup), g)
+		} else {
+			t.put(capGroupKey(before.CapGroup), nil)
+		}
 	}
 	if after.CapGroup != "" {
 		g := t.copyCapGroup(after.CapGroup)

@@ -72,8 +72,12 @@ func checkTime(field string, t *Time) *Refusal {
 }
 
 func checkDuration(field string, d *Duration, least Duration) *Refusal {
-	if d != nil && *d < least {
+	switch {
+	case d == nil:
+	case *d < least:
 		return invalid("%s must be at least %s, not %s", field, least, *d)
+	case *d > longestDuration:
+		return invalid("%s must be at most %s", field, longestDuration)
 	}
 	return nil
 }

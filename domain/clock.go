@@ -1,5 +1,7 @@
 package domain
 
+import "slices"
+
 // AcceptClock is an operator's word that the store's clock is right after a jump.
 // Its event is the only one that may be dated before the one that it follows.
 type AcceptClock struct{}
@@ -11,11 +13,33 @@ type ClockAccepted struct{}
 type Clock struct {
 	AcceptedAt Time   `json:"accepted_at"`
 	Seq        uint64 `json:"seq"`
+
+	// accepted lists each acceptance that no later one has undercut, oldest first.
+	accepted []moment
+}
+
+// moment is an event's place in history, and its date.
+type moment struct {
+	seq uint64
+	at  Time
 }
 
 func (k *Clock) fields(c *codec) {
 	number(c, &k.AcceptedAt)
 	number(c, &k.Seq)
+	list(c, &k.accepted, func(m *moment, c *codec) {
+		number(c, &m.seq)
+		number(c, &m.at)
+	})
+}
+
+// correct returns m's date, or that of a later acceptance if the clock was set back
+// then. Corrected dates never run backwards.
+func (k *Clock) correct(m moment) Time {
+	if i := slices.IndexFunc(k.accepted, func(a moment) bool { return a.seq > m.seq }); i >= 0 {
+		return min(m.at, k.accepted[i].at)
+	}
+	return m.at
 }
 
 // ClockKey names the shop's *Clock.
@@ -25,9 +49,11 @@ func ClockKey() Key { return Key{Kind: kindClock} }
 func (*AcceptClock) Check() *Refusal { return nil }
 
 func (*AcceptClock) decide(t *tx) (outcome, *Refusal) {
-	t.need(ClockKey())
 	t.emit(nil, &ClockAccepted{})
 	return outcome{key: ClockKey()}, nil
 }
 
-func (*ClockAccepted) apply(t *tx, e *Event) { t.put(ClockKey(), &Clock{AcceptedAt: e.At, Seq: e.Seq}) }
+func (*ClockAccepted) apply(t *tx, e *Event) {
+	standing := slices.DeleteFunc(slices.Clone(copyOf[Clock](t, ClockKey()).accepted), func(m moment) bool { return m.at >= e.At })
+	t.put(ClockKey(), &Clock{AcceptedAt: e.At, Seq: e.Seq, accepted: append(standing, moment{e.Seq, e.At})})
+}

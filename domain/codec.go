@@ -31,7 +31,7 @@ func DecodeRecord(key Key, stored string) (Record, error) {
 	if r != nil {
 		r.fields(&c)
 	}
-	if r == nil || c.broken || len(c.buf) > 0 {
+	if r == nil || stored == "" || c.broken || len(c.buf) > 0 {
 		return nil, fmt.Errorf("record %q is damaged, or was written by a newer orderd", key)
 	}
 	return r, nil

@@ -50,7 +50,7 @@ func (c *SetStock) decide(t *tx) (outcome, *Refusal) {
 		if *c.AsOf > t.Now.Add(countSkew) {
 			return out, invalid("as_of %s is in the future; it is now %s", *c.AsOf, t.Now)
 		}
-		levels.OnHand = min(max(0, levels.OnHand+t.shelfChangeSince(s, *c.AsOf)), MaxQty)
+		levels.OnHand = t.carryForward(s, *c.OnHand, *c.AsOf)
 	}
 	t.emit(nil, &StockSet{
 		Movement: Movement{Moves: []Move{{SKU: c.SKU, Qty: levels.OnHand - s.OnHand, Levels: levels}}},
@@ -58,6 +58,11 @@ func (c *SetStock) decide(t *tx) (outcome, *Refusal) {
 	})
 	t.loosened = append(t.loosened, c.SKU)
 	return out, nil
+}
+
+// carryForward returns what is on the shelf now, given what was counted at asOf.
+func (t *tx) carryForward(s *Stock, counted int64, asOf Time) int64 {
+	return min(max(0, counted+t.shelfChangeSince(s, asOf)), MaxQty)
 }
 
 func (d *StockSet) apply(t *tx, e *Event) {

@@ -33,8 +33,8 @@ type Input struct {
 // Decision is the answer to a command. It may have both events and a refusal: a
 // payment that cannot be applied is refused and recorded.
 type Decision struct {
-	// Missing lists keys to load before deciding again. If there are any, the
-	// other fields are empty.
+	// Missing lists keys to load before deciding again, some perhaps twice. If there
+	// are any, the other fields are empty.
 	Missing []Key
 
 	Events []Event
@@ -78,19 +78,24 @@ func Decide(s *State, in Input) (Decision, error) {
 // Apply folds the next event into s. If it lacks keys it returns them and leaves
 // s as it was, to be called again once they are loaded.
 func Apply(s *State, e *Event) (missing []Key, err error) {
-	if e.Seq != s.Seq+1 {
-		return nil, fmt.Errorf("event %d cannot follow event %d", e.Seq, s.Seq)
-	}
 	t := &tx{state: s}
 	e.Data.apply(t, e)
+	return t.commit(e)
+}
+
+// commit ends a transaction in which e was applied, and keeps its writes if all
+// went well.
+func (t *tx) commit(e *Event) (missing []Key, err error) {
 	writes := t.close()
 	switch {
+	case e.Seq != t.state.Seq+1:
+		return nil, fmt.Errorf("event %d cannot follow event %d", e.Seq, t.state.Seq)
 	case t.fault != nil:
-		return nil, fmt.Errorf("event %d (%s) cannot be applied: %w", e.Seq, e.Type, t.fault)
+		return nil, fmt.Errorf("event %d (%s) does not fit the history before it: %w", e.Seq, e.Type, t.fault)
 	case t.lacking():
 		return t.missing, nil
 	}
-	s.Seq = e.Seq
-	s.write(writes)
+	t.state.Seq = e.Seq
+	t.state.write(writes)
 	return nil, nil
 }

@@ -42,7 +42,10 @@ func (m *Metadata) check() *Refusal {
 		return invalid("metadata is %d bytes long; the limit is %d", len(*m), MaxMetadataBytes)
 	}
 	value := jsontext.Value(*m)
-	if !value.IsValid() || value.Kind() != '{' || value.Compact() != nil {
+	if err := value.Compact(jsontext.AllowDuplicateNames(false), jsontext.AllowInvalidUTF8(false)); err != nil {
+		return invalid("metadata must be a JSON object: %.200s", err)
+	}
+	if value.Kind() != '{' {
 		return invalid("metadata must be a JSON object")
 	}
 	*m = Metadata(value)

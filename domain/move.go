@@ -36,6 +36,20 @@ type units struct {
 	qty int64
 }
 
+// sumUnits adds up the units of lines by SKU, in the order of first mention.
+func sumUnits[L any](lines []L, unitsOf func(L) units) []units {
+	all, place := make([]units, 0, len(lines)), map[string]int{}
+	for _, l := range lines {
+		u := unitsOf(l)
+		if i, seen := place[u.sku]; seen {
+			all[i].qty += u.qty
+		} else if u.qty != 0 {
+			place[u.sku], all = len(all), append(all, u)
+		}
+	}
+	return all
+}
+
 // A shift says what moving one unit does to each level.
 type shift Levels
 

@@ -28,6 +28,8 @@ type Line struct {
 	RefundedQty int64 `json:"refunded_qty,omitempty"`
 }
 
+func (l Line) unrefunded() bool { return l.RefundedQty < l.Qty }
+
 // Order is the state of one order. Its JSON form is what users see.
 type Order struct {
 	ID       string `json:"id"`
@@ -117,22 +119,7 @@ func (o *Order) priced() bool { return o.subtotal() > 0 || o.free }
 
 // units returns what the order has, less refunds, with each SKU once.
 func (o *Order) units() []units {
-	all := make([]units, 0, len(o.Lines))
-	for _, l := range o.Lines {
-		all = addUnits(all, l.SKU, l.Qty-l.RefundedQty)
-	}
-	return all
-}
-
-func addUnits(all []units, sku string, qty int64) []units {
-	if qty == 0 {
-		return all
-	}
-	if i := slices.IndexFunc(all, func(u units) bool { return u.sku == sku }); i >= 0 {
-		all[i].qty += qty
-		return all
-	}
-	return append(all, units{sku, qty})
+	return sumUnits(o.Lines, func(l Line) units { return units{l.SKU, l.Qty - l.RefundedQty} })
 }
 
 func (t *tx) order(id string) *Order { return find[*Order](t, OrderKey(id)) }

@@ -80,7 +80,7 @@ func (c *Pay) decide(t *tx) (outcome, *Refusal) {
 
 func (c *Pay) checkRepeat(earlier Payment) *Refusal {
 	if valueOr(c.Amount, earlier.Amount) != earlier.Amount || !sameCurrency(c.Currency, earlier.Currency) {
-		return Refuse(CodeIDConflict, "payment %q is on record for order %q with amount %d %s",
+		return Refuse(CodeIDConflict, "payment %q is on record for order %q with amount %d and currency %q",
 			c.PaymentID, c.OrderID, earlier.Amount, earlier.Currency)
 	}
 	return nil

@@ -86,30 +86,39 @@ func (c *Place) checkLines() *Refusal {
 		return invalid("the order has %d lines; the limit is %d", len(c.Lines), MaxLines)
 	}
 	var subtotal int64
-	summed := make([]PlaceLine, 0, len(c.Lines))
+	summed, place, ofSKU := make([]PlaceLine, 0, len(c.Lines)), map[Line]int{}, map[string]int64{}
 	for i, l := range c.Lines {
-		if refusal := cmp.Or(
-			CheckName("sku", l.SKU),
-			checkRange("qty", &l.Qty, 1, MaxQty),
-			checkRange("unit_price", l.UnitPrice, 0, MaxAmount),
-		); refusal != nil {
-			return invalid("lines[%d]: %s", i, refusal.Detail)
+		if refusal := l.check(i); refusal != nil {
+			return refusal
 		}
 		if l.price() > (MaxAmount-subtotal)/l.Qty {
 			return invalid("the order's total is past the limit of %d", int64(MaxAmount))
 		}
 		subtotal += l.price() * l.Qty
-		twin := slices.IndexFunc(summed, func(s PlaceLine) bool { return s.SKU == l.SKU && s.price() == l.price() })
-		if twin < 0 {
-			summed = append(summed, l)
-			continue
-		}
-		summed[twin].UnitPrice = cmp.Or(summed[twin].UnitPrice, l.UnitPrice)
-		if summed[twin].Qty += l.Qty; summed[twin].Qty > MaxQty {
+		if ofSKU[l.SKU] += l.Qty; ofSKU[l.SKU] > MaxQty {
 			return invalid("qty of SKU %q adds up to more than %d", l.SKU, int64(MaxQty))
+		}
+		kind := Line{SKU: l.SKU, UnitPrice: l.price()}
+		if twin, seen := place[kind]; seen {
+			summed[twin].Qty += l.Qty
+			summed[twin].UnitPrice = cmp.Or(summed[twin].UnitPrice, l.UnitPrice)
+		} else {
+			place[kind], summed = len(summed), append(summed, l)
 		}
 	}
 	c.Lines = summed
+	return nil
+}
+
+// check refuses the line, which is number i of its command.
+func (l PlaceLine) check(i int) *Refusal {
+	if refusal := cmp.Or(
+		CheckName("sku", l.SKU),
+		checkRange("qty", &l.Qty, 1, MaxQty),
+		checkRange("unit_price", l.UnitPrice, 0, MaxAmount),
+	); refusal != nil {
+		return invalid("lines[%d]: %s", i, refusal.Detail)
+	}
 	return nil
 }
 
@@ -148,6 +157,9 @@ func (c *Place) decide(t *tx) (outcome, *Refusal) {
 		if c.Wait == nil {
 			return out, refusal
 		}
+		if t.stock(wanted[0].sku).Waiting > MaxAmount-wanted[0].qty {
+			return out, Refuse(CodeOutOfStock, "SKU %q is sold out, and its waiting list is full", wanted[0].sku)
+		}
 		placed.Status, placed.ExpiresAt = Waiting, t.Now.Add(*c.Wait)
 	}
 
@@ -184,14 +196,11 @@ func (c *Place) event() OrderPlaced {
 
 // checkRepeat refuses a second order under one ID, unless it asks for the same.
 func (c *Place) checkRepeat(earlier, again *Order) *Refusal {
-	onEarlier := func(l Line) bool {
-		return slices.ContainsFunc(earlier.Lines, func(e Line) bool { e.RefundedQty = 0; return e == l })
-	}
 	var differs string
 	switch {
 	case earlier.Customer != again.Customer:
 		differs = "customer"
-	case len(earlier.Lines) != len(again.Lines) || slices.ContainsFunc(again.Lines, func(l Line) bool { return !onEarlier(l) }):
+	case !sameLines(earlier.Lines, again.Lines):
 		differs = "lines"
 	case earlier.Currency != again.Currency:
 		differs = "currency"
@@ -207,6 +216,16 @@ func (c *Place) checkRepeat(earlier, again *Order) *Refusal {
 		return nil
 	}
 	return Refuse(CodeIDConflict, "order %q already exists, and differs in %s", c.ID, differs)
+}
+
+// sameLines compares lines as they were ordered, in any order.
+func sameLines(earlier, again []Line) bool {
+	ordered := map[Line]bool{}
+	for _, l := range earlier {
+		l.RefundedQty = 0
+		ordered[l] = true
+	}
+	return len(earlier) == len(again) && !slices.ContainsFunc(again, func(l Line) bool { return !ordered[l] })
 }
 
 // checkSale applies the sale rules of each SKU to a new order.

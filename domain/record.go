@@ -55,7 +55,7 @@ func (k Key) String() string {
 
 // ParseKey reads a key's stored form.
 func ParseKey(stored string) (Key, error) {
-	if stored == "" || newRecord(Key{Kind: Kind(stored[0])}) == nil {
+	if stored == "" || newRecord(Key{Kind: Kind(stored[0])}) == nil || strings.HasSuffix(stored, partSeparator) {
 		return Key{}, fmt.Errorf("%q is not the key of a record", stored)
 	}
 	id, part, _ := strings.Cut(stored[1:], partSeparator)

@@ -63,8 +63,8 @@ func (c *Refund) Check() *Refusal {
 		return invalid("lines must have from 1 to %d entries; leave it out to refund the whole order", MaxLines)
 	}
 	for i, l := range c.Lines {
-		if refusal := cmp.Or(CheckName("sku", l.SKU), checkRange("qty", &l.Qty, 1, MaxQty)); refusal != nil {
-			return invalid("lines[%d]: %s", i, refusal.Detail)
+		if refusal := PlaceLine(l).check(i); refusal != nil {
+			return refusal
 		}
 	}
 	return cmp.Or(
@@ -136,9 +136,10 @@ func (c *Refund) event(o *Order) (*OrderRefunded, *Refusal) {
 			}
 		}
 		d.Restock = valueOr(c.Restock, o.Status == Paid)
-		if !slices.ContainsFunc(after, func(l Line) bool { return l.RefundedQty < l.Qty }) {
+		if !slices.ContainsFunc(after, Line.unrefunded) {
 			d.Status = Refunded
-		} else if c.Amount == nil {
+		}
+		if c.Lines != nil && c.Amount == nil {
 			amount = min(left, o.paidFor(after)-o.paidFor(o.Lines))
 		}
 	}
@@ -149,25 +150,38 @@ func (c *Refund) event(o *Order) (*OrderRefunded, *Refusal) {
 // linesAfter returns o's lines with this refund's units counted as refunded.
 func (c *Refund) linesAfter(o *Order) ([]Line, *Refusal) {
 	lines := slices.Clone(o.Lines)
-	if c.Lines == nil {
-		for i := range lines {
-			lines[i].RefundedQty = lines[i].Qty
+	ofSKU := map[string][]*Line{}
+	for i := range lines {
+		l := &lines[i]
+		ofSKU[l.SKU] = append(ofSKU[l.SKU], l)
+		if c.Lines == nil {
+			l.RefundedQty = l.Qty
 		}
 	}
-	for _, asked := range c.Lines {
-		rest := asked.Qty
-		for i, l := range lines {
-			if l.SKU == asked.SKU && valueOr(asked.UnitPrice, l.UnitPrice) == l.UnitPrice {
-				taken := min(rest, l.Qty-l.RefundedQty)
-				lines[i].RefundedQty += taken
-				rest -= taken
+	// Those that name a price go first, or the others could use up their units.
+	for _, namesPrice := range []bool{true, false} {
+		for _, asked := range c.Lines {
+			if (asked.UnitPrice != nil) != namesPrice {
+				continue
 			}
-		}
-		if rest > 0 {
-			return nil, invalid("order %q has %d of SKU %q left to refund, not %d", o.ID, asked.Qty-rest, asked.SKU, asked.Qty)
+			if taken := asked.takeFrom(ofSKU[asked.SKU]); taken < asked.Qty {
+				return nil, invalid("order %q has %d of SKU %q left to refund, not %d", o.ID, taken, asked.SKU, asked.Qty)
+			}
 		}
 	}
 	return lines, nil
+}
+
+// takeFrom marks up to r.Qty units of lines as refunded, and returns how many.
+func (r RefundLine) takeFrom(lines []*Line) (taken int64) {
+	for _, l := range lines {
+		if valueOr(r.UnitPrice, l.UnitPrice) == l.UnitPrice {
+			qty := min(r.Qty-taken, l.Qty-l.RefundedQty)
+			l.RefundedQty += qty
+			taken += qty
+		}
+	}
+	return taken
 }
 
 // paidFor returns the part of the payment that the refunded units of lines stand
@@ -188,12 +202,13 @@ func (o *Order) paidFor(lines []Line) int64 {
 	return int64(amount)
 }
 
+func (d *OrderRefunded) units() []units {
+	return sumUnits(d.Lines, func(l RefundedLine) units { return units{l.SKU, l.Qty} })
+}
+
 // takeBack moves the units of a refund. O is the order as it was before.
 func (t *tx) takeBack(o *Order, d *OrderRefunded) {
-	var back []units
-	for _, l := range d.Lines {
-		back = addUnits(back, l.SKU, l.Qty)
-	}
+	back := d.units()
 	switch shipped := o.Status == Fulfilled; {
 	case len(back) == 0:
 	case shipped && d.Restock:

@@ -23,7 +23,7 @@ type shelfPage struct {
 }
 
 type shelfEntry struct {
-	at    Time
+	moment
 	delta int64
 }
 
@@ -34,11 +34,12 @@ func (l *shelfLog) fields(c *codec) {
 
 func (p *shelfPage) fields(c *codec) {
 	number(c, &p.netBefore)
-	var previous Time
+	var previous moment
 	list(c, &p.entries, func(e *shelfEntry, c *codec) {
-		near(c, &e.at, previous)
+		near(c, &e.seq, previous.seq)
+		near(c, &e.at, previous.at)
 		number(c, &e.delta)
-		previous = e.at
+		previous = e.moment
 	})
 }
 
@@ -55,7 +56,7 @@ func (m *Movement) applyToShelf(t *tx, e *Event, sign int64) {
 		if s.shelf.entries%shelfPageSize > 0 {
 			page = copyOf[shelfPage](t, key)
 		}
-		page.entries = append(slices.Clip(page.entries), shelfEntry{at: e.At, delta: sign * move.Qty})
+		page.entries = append(slices.Clip(page.entries), shelfEntry{moment: moment{e.Seq, e.At}, delta: sign * move.Qty})
 		t.put(key, page)
 		s.shelf = shelfLog{entries: s.shelf.entries + 1, net: s.shelf.net + sign*move.Qty}
 		s.Levels = move.Levels
@@ -67,12 +68,17 @@ func (m *Movement) applyToShelf(t *tx, e *Event, sign int64) {
 func (t *tx) shelfChangeSince(s *Stock, since Time) int64 {
 	pages := (s.shelf.entries + shelfPageSize - 1) / shelfPageSize
 	page := func(i int) *shelfPage { return copyOf[shelfPage](t, shelfPageKey(s.SKU, i)) }
+	if pages == 0 {
+		return 0
+	}
+	clock := copyOf[Clock](t, ClockKey())
+	t.need(shelfPageKey(s.SKU, pages/2)) // where the search starts
 	first := sort.Search(pages, func(i int) bool {
 		if t.lacking() {
 			return true
 		}
 		entries := page(i).entries
-		return len(entries) == 0 || entries[len(entries)-1].at >= since
+		return len(entries) == 0 || clock.correct(entries[len(entries)-1].moment) >= since
 	})
 	if first == pages || t.lacking() {
 		return 0
@@ -80,7 +86,7 @@ func (t *tx) shelfChangeSince(s *Stock, since Time) int64 {
 	found := page(first)
 	before := found.netBefore
 	for _, e := range found.entries {
-		if e.at >= since {
+		if clock.correct(e.moment) >= since {
 			break
 		}
 		before += e.delta

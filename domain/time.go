@@ -2,6 +2,7 @@ package domain
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"time"
 )
@@ -18,6 +19,8 @@ const (
 	// latestTime is the year 9000, which leaves room to add any Duration and
 	// still print a four-digit year.
 	latestTime Time = 221_845_392_000_000
+
+	longestDuration = Duration(math.MaxInt64 / time.Millisecond)
 )
 
 // TimeOf drops t's fraction of a millisecond.
@@ -52,8 +55,11 @@ func (t *Time) UnmarshalText(text []byte) error {
 // DurationOf drops d's fraction of a millisecond.
 func DurationOf(d time.Duration) Duration { return Duration(d.Milliseconds()) }
 
-// Std returns d as the standard library's type.
-func (d Duration) Std() time.Duration { return time.Duration(d) * time.Millisecond }
+// Std returns d as the standard library's type, which stops at about 292 years: the
+// span to a far deadline must not wrap round to a negative one.
+func (d Duration) Std() time.Duration {
+	return time.Duration(min(max(d, -longestDuration), longestDuration)) * time.Millisecond
+}
 
 func (d Duration) String() string { return d.Std().String() }
 

@@ -2,16 +2,13 @@ package domain
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 )
 
-const (
-	// maxServed caps the waiters that one command serves. The rest are left as a
-	// deadline that is due now, so a large restock does not stall other commands.
-	maxServed = 250
-	// lookAhead is how many waiters are fetched together.
-	lookAhead = 250
-)
+// maxServed caps the tickets that one command goes through. The rest are left as a
+// deadline that is due now, so a large restock does not stall other commands.
+const maxServed = 250
 
 // OrderPromoted says that a waiting order got its stock, and is pending.
 type OrderPromoted struct {
@@ -56,46 +53,76 @@ func ticketKey(sku string, n int64) Key {
 func (s *Stock) canServe() bool { return s.queue.first != 0 && s.queue.firstQty <= s.Available() }
 
 // serveWaiters hands out what this command has freed, first come, first served.
+// Each SKU gets a fixed range of tickets, so that all the records needed can be
+// named together, however many waiters have left or lapsed.
 func (t *tx) serveWaiters() {
-	for served := 0; len(t.loosened) > 0 && served < maxServed && !t.lacking() && t.fault == nil; {
-		s := t.stock(t.loosened[0])
-		if s == nil || !s.canServe() {
-			t.loosened = t.loosened[1:]
-			continue
-		}
-		served++
-		o := t.firstWaiter(s)
-		if o == nil || t.lapse(o).Status != Waiting {
-			continue
-		}
-		t.emit(o, &OrderPromoted{Status: Pending, ExpiresAt: t.Now.Add(cmp.Or(o.askedTTL, t.Policy.TTL))})
-		t.emit(o, &StockReserved{t.move(reserving, o.units()...)})
+	if len(t.loosened) == 0 || t.lacking() {
+		return
+	}
+	slices.Sort(t.loosened)
+	ready := slices.DeleteFunc(slices.Compact(t.loosened), func(sku string) bool {
+		s := t.stock(sku)
+		return s == nil || !s.canServe()
+	})
+	ready, t.loosened = ready[:min(len(ready), maxServed)], nil
+	for _, sku := range ready {
+		t.serve(sku, int64(maxServed/len(ready)))
 	}
 }
 
-// firstWaiter returns the order at the head of s's list. If a record is lacking it
-// names those of the waiters behind too, or each would cost its own round trip.
+// serve promotes the waiters that fit among a SKU's next so many tickets.
+func (t *tx) serve(sku string, tickets int64) {
+	s := t.stock(sku)
+	for end := s.queue.first + tickets; s.canServe() && s.queue.first < end; s = t.stock(sku) {
+		o := t.firstWaiter(s)
+		if o != nil && t.lapse(o).Status == Waiting {
+			t.emit(o, &OrderPromoted{Status: Pending, ExpiresAt: t.Now.Add(cmp.Or(o.askedTTL, t.Policy.TTL))})
+			t.emit(o, &StockReserved{t.move(reserving, o.units()...)})
+		}
+		if t.lacking() {
+			t.needWaiters(s, end)
+			return
+		}
+		if t.fault != nil {
+			return
+		}
+	}
+}
+
+// firstWaiter returns the order at the head of s's list, or nil.
 func (t *tx) firstWaiter(s *Stock) *Order {
-	var o *Order
 	if first := find[*ticket](t, ticketKey(s.SKU, s.queue.first)); first != nil {
-		o = t.order(first.orderID)
-		if first.next != 0 {
-			t.need(ticketKey(s.SKU, first.next))
+		if o := t.order(first.orderID); o != nil && o.Status == Waiting {
+			return o
 		}
 	}
-	if t.lacking() {
-		for n := s.queue.first; n <= min(s.queue.last, s.queue.first+lookAhead); n++ {
-			if k := find[*ticket](t, ticketKey(s.SKU, n)); k != nil {
-				t.need(OrderKey(k.orderID))
-			}
+	t.fail("the waiting list of SKU %q is damaged at ticket %d", s.SKU, s.queue.first)
+	return nil
+}
+
+// needWaiters names the records of all waiters before ticket end, or each would
+// cost its own round trip.
+func (t *tx) needWaiters(s *Stock, end int64) {
+	for n := s.queue.first; n < min(s.queue.last+1, end); n++ {
+		k := find[*ticket](t, ticketKey(s.SKU, n))
+		if k == nil {
+			continue
 		}
-		return nil
+		if k.next != 0 {
+			t.need(ticketKey(s.SKU, k.next))
+		}
+		if o := t.order(k.orderID); o != nil && t.isDue(o) {
+			t.needAround(o)
+		}
 	}
-	if o == nil || o.Status != Waiting {
-		t.fail("the waiting list of SKU %q is damaged at ticket %d", s.SKU, s.queue.first)
-		return nil
+}
+
+// awaited returns the one SKU of a waiting order. Only a damaged one has none.
+func (o *Order) awaited() string {
+	if len(o.Lines) == 0 {
+		return ""
 	}
-	return o
+	return o.Lines[0].SKU
 }
 
 func (t *tx) joinQueue(o *Order) {
@@ -120,7 +147,7 @@ func (t *tx) joinQueue(o *Order) {
 }
 
 func (t *tx) leaveQueue(o *Order) {
-	s := t.copyStock(o.Lines[0].SKU)
+	s := t.copyStock(o.awaited())
 	key := ticketKey(s.SKU, o.ticket)
 	leaving := find[*ticket](t, key)
 	if leaving == nil {
@@ -146,6 +173,9 @@ func (t *tx) leaveQueue(o *Order) {
 func (t *tx) relink(sku string, n int64, change func(*ticket)) {
 	key := ticketKey(sku, n)
 	k := copyOf[ticket](t, key)
+	if k.orderID == "" {
+		t.fail("the waiting list of SKU %q is damaged at ticket %d", sku, n)
+	}
 	change(k)
 	t.put(key, k)
 }
