@@ -73,9 +73,10 @@ func row[C any, P interface {
 	return &s
 }
 
-// named gives an order that has no ID a new one.
+// named gives an order that has lines and no ID a new one. A plain timeout needs
+// its own, so that an empty body places nothing.
 func named(c domain.Command) domain.Command {
-	if place, ok := c.(*domain.Place); ok && place.ID == "" {
+	if place, ok := c.(*domain.Place); ok && place.ID == "" && place.Lines != nil {
 		place.ID = ulid.Make().String()
 	}
 	return c

@@ -1,0 +1,39 @@
+package httpapi
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"orderd/adapters/api"
+	"orderd/domain"
+)
+
+// Query is a request's checked parameters.
+type Query struct {
+	url.Values
+	// Limit is the size of the page asked for.
+	Limit int
+}
+
+// ParseQuery refuses a parameter that is not among known: a misspelt filter would
+// otherwise list everything.
+func ParseQuery(r *http.Request, known ...string) (Query, *domain.Refusal) {
+	values, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return Query{}, domain.Refuse(domain.CodeInvalid, "the query cannot be read: %v", err)
+	}
+	for name := range values {
+		if !slices.Contains(known, name) {
+			return Query{}, domain.Refuse(domain.CodeInvalid, "unknown parameter %.64q; this route takes %q", name, known)
+		}
+	}
+	q := Query{Values: values, Limit: api.DefaultPageSize}
+	if limit := values.Get("limit"); limit != "" {
+		if q.Limit, err = strconv.Atoi(limit); err != nil || q.Limit < 1 || q.Limit > api.MaxPageSize {
+			return Query{}, domain.Refuse(domain.CodeInvalid, "limit must be from 1 to %d, not %.64q", api.MaxPageSize, limit)
+		}
+	}
+	return q, nil
+}

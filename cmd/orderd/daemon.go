@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"slices"
+	"time"
+
+	"orderd/adapters/config"
+	"orderd/adapters/httpapi"
+	"orderd/adapters/redisserver"
+)
+
+// finalCatchUp is how long a stop waits for the views to take in the last events.
+const finalCatchUp = 5 * time.Second
+
+// daemon is everything that `orderd serve` runs.
+type daemon struct {
+	cfg      config.Config
+	log      *slog.Logger
+	listener net.Listener
+	api      *httpapi.Server
+	redis    *redisLink
+	shops    []*shop
+
+	// The crews stop in this order: those who send commands, the writers, and those
+	// who read what the writers committed.
+	senders, writers, readers crew
+	// closers run last, in reverse.
+	closers []func() error
+}
+
+// features add to a daemon whose shops are wired and not yet running.
+var features []func(context.Context, *daemon) error
+
+// openDaemon takes the data folder, the address and Redis, and wires every shop.
+// The caller must call run.
+func openDaemon(ctx context.Context, cfg config.Config, log *slog.Logger) (*daemon, error) {
+	d := &daemon{cfg: cfg, log: log}
+	if err := d.open(ctx); err != nil {
+		return nil, errors.Join(err, d.close())
+	}
+	return d, nil
+}
+
+func (d *daemon) open(ctx context.Context) error {
+	lock, err := lockData(d.cfg)
+	if err != nil {
+		return err
+	}
+	d.closers = append(d.closers, lock.Close)
+	if d.api, err = httpapi.New(d.cfg.HTTP); err != nil {
+		return err
+	}
+	if d.listener, err = httpapi.Listen(ctx, d.cfg.HTTP); err != nil {
+		return err
+	}
+	d.closers = append(d.closers, func() error {
+		_ = d.listener.Close() // already closed, unless the start failed
+		return nil
+	})
+	if d.redis, err = openRedis(ctx, d.cfg, redisserver.Start, d.log, nil); err != nil {
+		return err
+	}
+	d.closers = append(d.closers, d.redis.Close)
+	if err := d.redis.Check(ctx); err != nil {
+		return err
+	}
+	for _, name := range d.cfg.ShopNames() {
+		if err := d.wireShop(ctx, name); err != nil {
+			return err
+		}
+	}
+	for _, wire := range features {
+		if err := wire(ctx, d); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// url returns where the API is served.
+func (d *daemon) url() string {
+	if d.cfg.HTTP.TLS.CertFile != "" {
+		return "https://" + d.listener.Addr().String()
+	}
+	return "http://" + d.listener.Addr().String()
+}
+
+// run serves until ctx ends, finishes what it has accepted, and closes the daemon.
+func (d *daemon) run(ctx context.Context) error {
+	d.readers.start()
+	d.writers.start()
+	d.senders.start()
+	d.log.Info("serving", "url", d.url(), "data", d.cfg.Data, "version", buildVersion())
+	err := d.api.Serve(ctx, d.listener, d.log)
+
+	d.log.Info("stopping")
+	d.senders.stop()
+	d.writers.stop()
+	for giveUp := time.Now().Add(finalCatchUp); slices.ContainsFunc(d.shops, (*shop).viewsLag) && time.Now().Before(giveUp); {
+		time.Sleep(5 * time.Millisecond)
+	}
+	d.readers.stop()
+	return errors.Join(err, d.close())
+}
+
+func (d *daemon) close() error {
+	var errs []error
+	for _, closer := range slices.Backward(d.closers) {
+		errs = append(errs, closer())
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/logging"
+
+	"orderd/adapters/config"
+	"orderd/adapters/redisserver"
+	"orderd/adapters/redisstore"
+)
+
+// reachTimeout is how long an outside Redis may take to accept a first connection.
+const reachTimeout = 3 * time.Second
+
+// redisLink is the connection to the configured Redis, and the private server if
+// that is the one.
+type redisLink struct {
+	*redisstore.Conn
+	private *redisserver.Server
+}
+
+// privateOpener is redisserver.Start or redisserver.Attach.
+type privateOpener func(context.Context, redisserver.Options) (*redisserver.Server, error)
+
+// openRedis returns once Redis answers. It calls loading, which may be nil, several
+// times a second while Redis reads its data.
+func openRedis(ctx context.Context, cfg config.Config, open privateOpener, log *slog.Logger, loading func()) (*redisLink, error) {
+	if loading == nil {
+		loading = func() {}
+	}
+	link := &redisLink{}
+	target := redisstore.Target{URL: cfg.Redis.URL.Reveal(), Durability: redisstore.Durability(cfg.Redis.Durability)}
+	var err error
+	if cfg.Redis.Private() {
+		link.private, err = open(ctx, redisserver.Options{
+			Dir: cfg.RedisDir(), Program: cfg.Redis.Server, MaxMemory: int64(cfg.Redis.MaxMemory),
+			Logger: log, OnLoading: func(float64) { loading() },
+		})
+		if err != nil {
+			return nil, err
+		}
+		target.Socket = link.private.Socket()
+	} else if target.TLS, err = clientTLS(cfg.Redis.TLS); err != nil {
+		return nil, fmt.Errorf("redis.tls: %w", err)
+	}
+	if link.Conn, err = awaitRedis(ctx, target, loading); err != nil {
+		if !cfg.Redis.Private() {
+			err = fmt.Errorf("cannot use the Redis at %s: %w", cfg.Redis.URL, err)
+		}
+		return nil, errors.Join(err, link.Close())
+	}
+	return link, nil
+}
+
+func awaitRedis(ctx context.Context, target redisstore.Target, loading func()) (*redisstore.Conn, error) {
+	giveUp := time.Now().Add(reachTimeout)
+	return backoff.Retry(ctx, func() (*redisstore.Conn, error) {
+		conn, err := redisstore.Connect(ctx, target)
+		if err == nil {
+			if err = conn.Client.Ping(ctx).Err(); err == nil {
+				return conn, nil
+			}
+			_ = conn.Close()
+		}
+		if redis.IsLoadingError(err) {
+			loading()
+		} else if time.Now().After(giveUp) || redis.IsAuthError(err) {
+			err = backoff.Permanent(err)
+		}
+		return nil, err
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(100*time.Millisecond)), backoff.WithMaxElapsedTime(0))
+}
+
+func clientTLS(files config.ClientTLS) (*tls.Config, error) {
+	settings := &tls.Config{MinVersion: tls.VersionTLS12}
+	if files.CAFile != "" {
+		pem, err := os.ReadFile(files.CAFile)
+		if err != nil {
+			return nil, err
+		}
+		if settings.RootCAs = x509.NewCertPool(); !settings.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("%s holds no PEM certificate", files.CAFile)
+		}
+	}
+	if files.CertFile != "" {
+		certificate, err := tls.LoadX509KeyPair(files.CertFile, files.KeyFile)
+		if err != nil {
+			return nil, err
+		}
+		settings.Certificates = []tls.Certificate{certificate}
+	}
+	return settings, nil
+}
+
+// store returns a shop's part of Redis.
+func (l *redisLink) store(cfg config.Config, shop string) *redisstore.Store {
+	return redisstore.New(l.Conn, redisstore.Options{Shop: shop, TTLKeys: cfg.Expiry.Notifications})
+}
+
+func (l *redisLink) Close() error {
+	var err error
+	if l.Conn != nil {
+		err = l.Conn.Close()
+	}
+	if l.private != nil {
+		err = errors.Join(err, l.private.Stop())
+	}
+	return err
+}
+
+// go-redis would print each failed dial to stderr by itself. Its callers here get
+// the same errors, and log them once.
+func init() { logging.Disable() }
