@@ -1,0 +1,33 @@
+package lease
+
+import (
+	"context"
+	"time"
+
+	redsyncredis "github.com/go-redsync/redsync/v4/redis"
+	"github.com/go-redsync/redsync/v4/redis/goredis/v9"
+	"github.com/redis/go-redis/v9"
+)
+
+// takeScript is SET NX for a Redis at maxmemory, where the plain command fails just
+// when jobs such as archiving are needed most.
+var takeScript = redis.NewScript(`#!lua flags=allow-oom
+return redis.call('SET', KEYS[1], ARGV[1], 'NX', 'PX', ARGV[2]) and 1 or 0`)
+
+// pool is redsync's adapter for go-redis, with takeScript for SET NX.
+type pool struct{ client redis.UniversalClient }
+
+func (p pool) Get(ctx context.Context) (redsyncredis.Conn, error) {
+	stock, err := goredis.NewPool(p.client).Get(ctx)
+	return conn{Conn: stock, ctx: ctx, client: p.client}, err
+}
+
+type conn struct {
+	redsyncredis.Conn
+	ctx    context.Context
+	client redis.UniversalClient
+}
+
+func (c conn) SetNX(key, token string, life time.Duration) (bool, error) {
+	return takeScript.Run(c.ctx, c.client, []string{key}, token, life.Milliseconds()).Bool()
+}
