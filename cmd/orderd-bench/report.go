@@ -85,7 +85,7 @@ func (r *report) add(f figure) {
 		format = "#,###."
 	}
 	r.Figures = append(r.Figures, f)
-	line := fmt.Sprintf("  %-56s %10s %-9s %-18s %s", f.Name, humanize.FormatFloat(format, f.Value), f.Unit, comparison, verdict)
+	line := fmt.Sprintf("  %-56s %10s %-11s %-18s %s", f.Name, humanize.FormatFloat(format, f.Value), f.Unit, comparison, verdict)
 	fmt.Fprintln(r.out, strings.TrimRight(line, " "))
 }
 
@@ -107,7 +107,7 @@ func (b *bench) describe(ctx context.Context, redisVersion string) {
 	b.report.Setup = []string{
 		machine + "; client, server and Redis share them",
 		fmt.Sprintf("%s; %s; Redis %s on a Unix socket, appendfsync always", strings.TrimSpace(string(version)), runtime.Version(), redisVersion),
-		fmt.Sprintf("%d connections; %s; the median of %d runs of %s", b.connections, b.workload, b.runs, b.duration),
+		fmt.Sprintf("%d connections; %s; runs of %s, median of %d", b.connections, b.workload, b.duration, b.runs),
 	}
 	fmt.Fprintln(b.report.out, strings.Join(b.report.Setup, "\n"))
 }

@@ -23,9 +23,12 @@ func TestMain(m *testing.M) {
 
 func smallBench(t *testing.T) *bench {
 	t.Helper()
+	root, err := os.MkdirTemp("", "bench") // t.TempDir can be too long a path for a socket.
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, os.RemoveAll(root)) })
 	return &bench{
 		options: options{connections: 16, runs: 1, duration: 30 * time.Millisecond, workload: workload{ids: orderedIDs, skus: 1, lines: 1}},
-		root:    t.TempDir(), report: report{out: io.Discard}, rates: map[string]float64{},
+		root:    root, report: report{out: io.Discard}, rates: map[string]float64{},
 	}
 }
 
