@@ -21,6 +21,7 @@ import (
 const livePragmas = `
 	PRAGMA journal_mode = WAL;
 	PRAGMA synchronous = NORMAL;
+	PRAGMA temp_store = MEMORY;
 	PRAGMA cache_size = -16384;
 	PRAGMA wal_autocheckpoint = 4000;
 	PRAGMA journal_size_limit = 33554432;`

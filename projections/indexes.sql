@@ -10,7 +10,8 @@ CREATE INDEX order_by_status ON order_rows (status);
 CREATE INDEX order_by_customer ON order_rows (seq >> 16, customer) WHERE customer IS NOT NULL;
 CREATE INDEX line_by_sku ON line_rows (order_seq >> 16, sku, status);
 CREATE INDEX move_by_sku ON move_rows (seq >> 16, sku);
-CREATE INDEX event_by_order ON event_log (order_seq) WHERE order_seq IS NOT NULL;
+-- The events that place an order follow its key, and need no index.
+CREATE INDEX later_event_by_order ON event_log (order_seq) WHERE seq > order_seq + 2;
 CREATE INDEX money_by_order ON money_rows (order_seq);
 CREATE INDEX coupon_by_customer ON coupon_rows (seq >> 16, customer) WHERE customer IS NOT NULL;
 CREATE INDEX coupon_by_status ON coupon_rows (status);
@@ -28,7 +29,7 @@ INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
     ('move_rows', 'move_rows', '2000000 1 1'),
     ('move_rows', 'move_by_sku', '2000000 200000 20'),
     ('event_log', NULL, '4000000'),
-    ('event_log', 'event_by_order', '4000000 4'),
+    ('event_log', 'later_event_by_order', '2000000 2'),
     ('money_rows', 'money_by_order', '500000 1'),
     ('stock_rows', 'stock_rows', '10000 1'),
     ('sale_rows', 'sale_rows', '10000 1'),

@@ -93,11 +93,10 @@ func (p *pipeline) fold(command []verified) (full bool, err error) {
 	if len(p.page.events) == 0 {
 		signal(p.begun)
 	}
-	p.spoiled = true // and so it stays after an error or a panic
 	if err := p.page.fold(command); err != nil {
+		p.spoiled = true
 		return false, err
 	}
-	p.spoiled = false
 	if full = p.page.full(); full {
 		signal(p.filled)
 	}

@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
+	"math"
 
 	"github.com/ThreeDotsLabs/watermill/message"
 
@@ -26,28 +25,33 @@ func (feed Feed) route(ctx context.Context, after uint64, accept func([]byte, do
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	subscriber := feed(after)
-	// The router waits for the handler without limit only if told to.
-	router, err := message.NewRouter(message.RouterConfig{CloseTimeout: 1<<63 - 1}, nil)
+	// With a shorter timeout, Run could return while a handler is at work.
+	router, err := message.NewRouter(message.RouterConfig{CloseTimeout: math.MaxInt64}, nil)
 	if err != nil {
 		return err
 	}
-	router.AddConsumerHandler("views", "events", subscriber, func(msg *message.Message) (err error) {
-		// The router answers an error or a panic by asking for the message again.
-		// Neither would go away, and nothing may be skipped, so both end the run.
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("panic in a handler: %v\n%s", cause, debug.Stack())
-			}
-			if err != nil {
-				stop(err)
-			}
-		}()
-		hash, err := domain.ParseHash(msg.UUID)
-		if err != nil {
-			return err
-		}
-		return accept(msg.Payload, hash)
+	// The router starts a goroutine for each message, and growing a new stack to
+	// the depth of the JSON decoder takes longer than decoding. So the handler
+	// borrows this goroutine.
+	messages, results := make(chan *message.Message), make(chan error)
+	router.AddConsumerHandler("views", "events", subscriber, func(msg *message.Message) error {
+		messages <- msg
+		return <-results
 	})
-	err = router.Run(ctx)
-	return cmp.Or(context.Cause(ctx), errors.Join(err, subscriber.Close()))
+	var runErr error
+	go func() {
+		defer close(messages)
+		runErr = errors.Join(router.Run(ctx), subscriber.Close())
+	}()
+	for msg := range messages {
+		hash, err := domain.ParseHash(msg.UUID)
+		if err == nil {
+			err = accept(msg.Payload, hash)
+		}
+		if err != nil {
+			stop(err) // sending it again would not help, and nothing may be skipped
+		}
+		results <- err
+	}
+	return cmp.Or(context.Cause(ctx), runErr)
 }

@@ -111,5 +111,5 @@ func transient(err error) bool {
 		sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY:
 		return true
 	}
-	return errors.Is(err, errCheckpointMoved)
+	return errors.Is(err, errCheckpointMoved) || errors.Is(err, errRebuildRunning)
 }

@@ -18,7 +18,8 @@ import (
 func TestViewsEqualTheDomain(t *testing.T) {
 	seen := map[domain.EventType]bool{}
 	for seed := range uint64(3) {
-		shop := randomShop(t, seed, 1200)
+		shop := randomShop(t, seed, 2000)
+		endWithOpenOrders(t, shop)
 		for _, e := range shop.Events {
 			seen[e.Type] = true
 		}
@@ -41,6 +42,16 @@ func TestViewsEqualTheDomain(t *testing.T) {
 		require.Equal(t, dump(t, db.path), dump(t, replayed), "pages of another size give the same rows")
 	}
 	require.Len(t, seen, len(domain.AllEvents()), "the histories have every type of event")
+}
+
+// endWithOpenOrders adds what a random history may not end with: a hold on two
+// lines of one SKU, a waiter, and a SKU that has only rules.
+func endWithOpenOrders(t *testing.T, shop *domaintest.Shop) {
+	now := shop.Events[len(shop.Events)-1].At
+	do(t, shop, now, &domain.SetStock{SKU: "last", OnHand: new(int64(3))})
+	do(t, shop, now, &domain.Place{ID: "two prices", Lines: []domain.PlaceLine{{SKU: "last", Qty: 1}, {SKU: "last", Qty: 2, UnitPrice: new(int64(5))}}})
+	do(t, shop, now, &domain.Place{ID: "waiter", Lines: []domain.PlaceLine{{SKU: "last", Qty: 2}}, Wait: new(domain.Duration(9000))})
+	do(t, shop, now, &domain.SetRules{SKU: "only rules", StartsAt: new(now + 999), PerCustomer: new(int64(2))})
 }
 
 // records returns shop's records of one type.
