@@ -1,0 +1,149 @@
+package domain_test
+
+import (
+	"fmt"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"orderd/domain"
+)
+
+const (
+	waits    = `"wait":"1h"`
+	promoted = " OrderPromoted StockReserved"
+)
+
+func TestOrderWaitsOnlyWhenSoldOut(t *testing.T) {
+	s := given(t, count("phone", 1), buy("a", "phone", 1, waits))
+	s.when(buy("b", "phone", 1, waits)).then("OrderPlaced")
+	s.thenStatus(domain.Pending, "a")
+	s.thenStatus(domain.Waiting, "b")
+	require.Equal(t, start.Add(hour), s.order("b").ExpiresAt)
+}
+
+func TestFreedOrAddedStockGoesToTheFirstWaiterAtOnce(t *testing.T) {
+	for name, c := range map[string]struct {
+		frees  domain.Command
+		events string
+	}{
+		"cancel": {cancel("held"), "OrderCancelled StockReleased"},
+		"expiry": {expire("lapsed"), "OrderExpired StockReleased"},
+		"refund": {refund("paid", "r"), "OrderRefunded StockReturned"},
+		"count":  {count("phone", 4), "StockSet"},
+		"adjust": {adjust("phone", "d", 1), "StockAdjusted"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := given(t, count("phone", 3), buy("held", "phone", 1), buy("lapsed", "phone", 1, `"ttl":"1m"`), buy("paid", "phone", 1), pay("paid", "p", 100),
+				buy("first", "phone", 1, waits, `"ttl":"5m"`), buy("second", "phone", 1, waits))
+			s.after(10 * minute).when(c.frees).then(c.events + promoted)
+			s.thenStatus(domain.Waiting, "second")
+			require.Equal(t, start.Add(15*minute), s.order("first").ExpiresAt, "its ttl starts now")
+		})
+	}
+}
+
+func TestNobodyOvertakesALargeFirstWaiter(t *testing.T) {
+	s := given(t, count("phone", 0), buy("large", "phone", 3, waits), buy("small", "phone", 1, waits))
+	s.when(count("phone", 2)).then("StockSet")
+	s.when(buy("new", "phone", 1)).thenRefused(domain.CodeOutOfStock, "waiting orders are owed 4")
+	s.when(cancel("large")).then("OrderCancelled" + promoted)
+	s.when(buy("new", "phone", 1)).then("OrderPlaced StockReserved")
+}
+
+func TestPaymentAtTheDeadlineLosesItsUnitToAWaiter(t *testing.T) {
+	s := given(t, count("phone", 1), buy("a", "phone", 1), buy("b", "phone", 1, waits)).after(15 * minute)
+	s.when(pay("a", "p", 100)).thenRefusedAfter("OrderExpired StockReleased RefundDue"+promoted, domain.CodeRefundDue, "out_of_stock")
+}
+
+func TestWaitersWhoLeftOrLapsedArePassedOver(t *testing.T) {
+	s := given(t, count("phone", 0), issue("c", 5), buy("lapses", "phone", 1, `"wait":"1m"`, useCoupon),
+		buy("leaves", "phone", 1, waits), buy("stays", "phone", 1, waits), cancel("leaves"))
+	s.after(minute).when(count("phone", 5)).then("StockSet OrderExpired CouponReleased" + promoted)
+	s.thenStatus(domain.Pending, "stays")
+	s.when(pay("lapses", "p", 95)).thenDue(domain.DueWaiting)
+	require.Zero(t, s.stock("phone").Waiting)
+}
+
+func TestWaitingUnitsCannotOverflow(t *testing.T) {
+	s := given(t, count("sand", 0))
+	all := lines("sand 1000000000000")
+	for i := range domain.MaxAmount / domain.MaxQty {
+		s.and(place(strconv.Itoa(i), all, waits))
+	}
+	s.when(place("more", all, waits)).thenRefused(domain.CodeOutOfStock, "waiting list is full")
+}
+
+// thenBounded runs c, and wants it to take few loads and write few events.
+func (s *shop) thenBounded(c domain.Command) {
+	s.t.Helper()
+	lazy, rounds := storeOf(s.State).decide(s.t, domain.NewState(s.Head.Seq), s.input(c))
+	require.LessOrEqual(s.t, rounds, 5)
+	require.LessOrEqual(s.t, len(lazy.Events), 510)
+	require.NotEmpty(s.t, lazy.Events)
+	require.Equal(s.t, lazy.Events, s.when(c).Events)
+}
+
+func TestLargeRestockGoesOnInCappedSteps(t *testing.T) {
+	const waiters = 1500
+	for name, c := range map[string]struct {
+		stays func(i int) bool
+		leave bool
+	}{
+		"all still wait": {stays: func(int) bool { return true }},
+		"most lapsed":    {stays: func(i int) bool { return i%100 == 99 }},
+		"most left":      {stays: func(i int) bool { return i%100 == 99 }, leave: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := given(t, count("phone", 0))
+			var want, got []string
+			for i := range waiters {
+				id, wait := strconv.Itoa(i), `"wait":"1m"`
+				if c.stays(i) {
+					want, wait = append(want, id), waits
+				}
+				if s.and(buy(id, "phone", 1, wait, `"customer":"`+id+`"`)); c.leave && !c.stays(i) {
+					s.and(cancel(id))
+				}
+			}
+
+			s.after(minute).thenBounded(count("phone", waiters))
+			require.Equal(t, domain.DueNow, domain.Deadline(s.stock("phone")))
+			surplus := s.stock("phone").Available() - s.stock("phone").Waiting
+			s.when(buy("new", "phone", surplus+1)).thenRefused(domain.CodeOutOfStock, "owed")
+			for domain.Deadline(s.stock("phone")) != 0 {
+				s.thenBounded(&domain.Expire{Key: domain.StockKey("phone")})
+			}
+
+			for _, e := range s.Events {
+				if e.Type == "OrderPromoted" {
+					got = append(got, e.OrderID)
+				}
+			}
+			require.Equal(t, want, got)
+		})
+	}
+}
+
+func TestFreeingManySKUsWithWaitersIsCappedToo(t *testing.T) {
+	const skus = 300
+	s := given(t)
+	var all []string
+	for i := range skus {
+		sku := fmt.Sprint("sku", i)
+		s.and(count(sku, 1))
+		all = append(all, sku+" 1")
+	}
+	s.and(place("all", lines(all...)))
+	for i := range skus {
+		s.and(buy(strconv.Itoa(i), fmt.Sprint("sku", i), 1, waits))
+	}
+	s.thenBounded(cancel("all"))
+	for i := range skus {
+		if key := domain.StockKey(fmt.Sprint("sku", i)); domain.Deadline(s.State.Record(key)) == domain.DueNow {
+			s.and(&domain.Expire{Key: key})
+		}
+		s.thenStatus(domain.Pending, strconv.Itoa(i))
+	}
+}
