@@ -71,7 +71,7 @@ func unknownKey(prefix, key string, known []setting) error {
 		distance := editDistance(strings.ToLower(key), s.key)
 		if lastName(s.key) == lastName(key) {
 			// The right name in the wrong section, as after a slip in indentation.
-			distance = min(distance, 2)
+			distance = min(distance, 1)
 		}
 		if distance < least {
 			nearest, least = s.key, distance

@@ -63,7 +63,7 @@ func (u URL) parse() (*url.URL, bool) {
 	if err != nil || parsed.Scheme == "" || parsed.Opaque != "" || strings.Contains(u.Reveal(), "#") {
 		return nil, false
 	}
-	if strings.HasPrefix(parsed.Scheme, "redis") && strings.Contains(parsed.Path, "@") {
+	if strings.HasPrefix(parsed.Scheme, "redis") && parsed.User == nil && strings.Contains(u.Reveal(), "@") {
 		return nil, false
 	}
 	return parsed, true

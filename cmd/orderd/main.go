@@ -36,8 +36,10 @@ func main() {
 // run executes one command line and returns its exit status.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := newRoot(&app{stdin: stdin, stdout: stdout, stderr: stderr})
-	// Given nil, cobra would read os.Args.
-	root.SetArgs(append([]string{}, args...))
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	root.SetArgs(args)
 	accepted := false
 	enforceUsage(root, func() { accepted = true })
 

@@ -29,6 +29,8 @@ func enforceUsage(cmd *cobra.Command, accepted func()) {
 		// Cobra would answer a misspelt subcommand with help and status 0.
 		cmd.Args, cmd.RunE = cobra.ArbitraryArgs, runGroup
 		cmd.SuggestionsMinimumDistance = 2
+		// The flags may be right for the subcommand that was meant.
+		cmd.FParseErrWhitelist.UnknownFlags = true
 	case cmd.Args == nil && !strings.Contains(cmd.Use, " "):
 		cmd.Args = cobra.NoArgs
 	}
@@ -45,9 +47,6 @@ func enforceUsage(cmd *cobra.Command, accepted func()) {
 
 // runGroup runs when a command that only groups others is given none of them.
 func runGroup(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 && !cmd.HasParent() {
-		return cmd.Help()
-	}
 	if len(args) == 0 {
 		var names []string
 		for _, sub := range cmd.Commands() {
