@@ -119,6 +119,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"orders: {ttl: 1m}\norders.ttl: 2m", "line 2: orders.ttl is already set on line 1"},
 		{"data: a\n---\ndata: b", "line 3: settings go on after a --- line"},
 		{"http:\n\tlisten: x", "not valid YAML: line 2"},
+		{"http:\n\tlisten: x", "indent with spaces, not tabs"},
 		{"orders:\n  ttl: 900", "line 2: orders.ttl: 900 needs a unit: write 900s"},
 		{"orders: {ttl: 0}", "orders.ttl: must be at least 1ms"},
 		{"retention: -1h", "retention: must be a duration"},
@@ -153,6 +154,17 @@ func TestMistakesAreNamed(t *testing.T) {
 	}
 	_, err := config.Load(config.Sources{Getenv: env(map[string]string{"ORDERD_ORDERS_TTL": "15"})})
 	assert.ErrorContains(t, err, "ORDERD_ORDERS_TTL: 15 needs a unit")
+}
+
+func TestLogSettingsInAnyCase(t *testing.T) {
+	c, err := load(t, "log: {level: WARN, format: JSON}")
+	require.NoError(t, err)
+	var out strings.Builder
+	logger := c.Log.Logger(&out)
+	logger.Info("hidden")
+	logger.Warn("shown")
+	assert.NotContains(t, out.String(), "hidden")
+	assert.Contains(t, out.String(), `"msg":"shown"`)
 }
 
 func TestDerivedSettings(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"strings"
 )
 
 // Log says what is logged and in which form.
@@ -21,8 +22,8 @@ var logLevels = map[string]slog.Level{
 
 // Logger returns a logger that writes to w with these settings.
 func (l Log) Logger(w io.Writer) *slog.Logger {
-	options := &slog.HandlerOptions{Level: logLevels[l.Level]}
-	if l.Format == "json" {
+	options := &slog.HandlerOptions{Level: logLevels[strings.ToLower(l.Level)]}
+	if strings.EqualFold(l.Format, "json") {
 		return slog.New(slog.NewJSONHandler(w, options))
 	}
 	return slog.New(slog.NewTextHandler(w, options))
@@ -30,7 +31,7 @@ func (l Log) Logger(w io.Writer) *slog.Logger {
 
 func (l Log) validate() error {
 	return errors.Join(
-		oneOf("log.level", l.Level, "debug", "info", "warn", "error"),
-		oneOf("log.format", l.Format, "text", "json"),
+		oneOf("log.level", strings.ToLower(l.Level), "debug", "info", "warn", "error"),
+		oneOf("log.format", strings.ToLower(l.Format), "text", "json"),
 	)
 }

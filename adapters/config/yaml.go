@@ -26,6 +26,8 @@ func decodeYAML(text []byte, target setting) error {
 			return nil
 		case err != nil && strings.Contains(err.Error(), "unknown anchor"):
 			return errors.New("a value that starts with * needs quotes, unless it names an earlier anchor")
+		case err != nil && strings.Contains(err.Error(), "cannot start any token"):
+			return fmt.Errorf("not valid YAML: %s; indent with spaces, not tabs, and quote a value that starts with @, %% or `", strings.TrimPrefix(err.Error(), "yaml: "))
 		case err != nil:
 			return fmt.Errorf("not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
 		}
