@@ -10,6 +10,9 @@ type Command interface {
 	decide(t *tx) (outcome, *Refusal)
 }
 
+// These never refuse, but have the signature of all commands.
+var _ = []Command{&AcceptClock{}, &Expire{}, &ReportKey{}}
+
 // Policy holds the shop's settings that rules depend on. Events carry what
 // followed from them, so changing one never changes a replay.
 type Policy struct {
