@@ -95,7 +95,7 @@ func TestListsArePaged(t *testing.T) {
 		require.Equal(t, 3, pages, list)
 	}
 	require.JSONEq(t, `{"orders":[]}`, d.expect(200, "GET", "/v1/orders?status=paid", "").body)
-	for _, query := range []string{"status=payed", "limit=0", "limit=1001", "after=x", "custmer=ann", "sku=%zz"} {
+	for _, query := range []string{"status=done", "limit=0", "limit=1001", "after=x", "custmer=ann", "sku=%zz"} {
 		d.expect(400, "GET", "/v1/orders?"+query, "")
 	}
 }

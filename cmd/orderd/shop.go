@@ -67,7 +67,7 @@ func (d *daemon) wireShop(ctx context.Context, name string) error {
 	s.bridge = bridge.New(s.store, s.writer, s.log)
 
 	d.writers.add(s.writer.Run)
-	d.senders.add(func(context.Context) { s.writer.Probe() }) // logs at once if writes are refused
+	d.senders.add(func(context.Context) { _ = s.writer.Probe() }) // logs at once if writes are refused
 	d.senders.add(s.bridge.RunTimer)
 	if d.cfg.Expiry.Notifications {
 		d.senders.add(s.bridge.Listen)
