@@ -19,11 +19,12 @@ import (
 // cut can lose the last commits but tears none, and they are projected again.
 // The size limit shrinks a WAL that a long outside read made grow.
 const livePragmas = `
+	PRAGMA page_size = ` + pageSize + `;
 	PRAGMA journal_mode = WAL;
 	PRAGMA synchronous = NORMAL;
 	PRAGMA temp_store = MEMORY;
 	PRAGMA cache_size = -16384;
-	PRAGMA wal_autocheckpoint = 4000;
+	PRAGMA wal_autocheckpoint = 2000;
 	PRAGMA journal_size_limit = 33554432;`
 
 const (
@@ -72,7 +73,7 @@ func (db *DB) prepare(ctx context.Context) error {
 		return err
 	}
 	version, err := readVersion(ctx, db.writer)
-	if err == nil && version == 0 {
+	if err == nil && version == noSchema {
 		err = db.writer.transact(func() error { return db.writer.exec(baseSchema() + indexesSQL) })
 	}
 	if err != nil {
@@ -135,7 +136,7 @@ func (db *DB) follow(ctx context.Context, feed Feed, log *slog.Logger) error {
 	}
 	if version < schemaVersion {
 		log.Info("rebuilding the views for a new schema version", "path", db.path, "from", version, "to", schemaVersion)
-		if _, err := db.rebuild(ctx, db.supply, nil); err != nil {
+		if _, err := db.rebuild(ctx, db.supply, 0, nil); err != nil {
 			return err
 		}
 	}

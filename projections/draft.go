@@ -10,6 +10,7 @@ import (
 // draftPragmas suit a file that nobody else reads, and that is thrown away
 // after any failure.
 const draftPragmas = `
+	PRAGMA page_size = ` + pageSize + `;
 	PRAGMA journal_mode = OFF;
 	PRAGMA synchronous = OFF;
 	PRAGMA cache_size = -16384;`

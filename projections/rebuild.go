@@ -23,20 +23,21 @@ type Rebuilt struct {
 
 // Rebuild makes the views at path again from a feed that ends, while a daemon
 // and other readers may have them open. The new content is built aside, and
-// replaces the old in one transaction.
+// replaces the old in one transaction. Head is the feed's last event when the
+// rebuild starts, or 0 if that is not known: a busy feed may never end.
 //
 // The file may be the only copy of some events, so those that the feed lacks are
 // taken from it. If the two histories differ, nothing is changed.
-func Rebuild(ctx context.Context, path string, feed Feed, progress Progress) (Rebuilt, error) {
+func Rebuild(ctx context.Context, path string, feed Feed, head uint64, progress Progress) (Rebuilt, error) {
 	db, err := Open(ctx, path)
 	if err != nil {
 		return Rebuilt{}, err
 	}
-	result, err := db.rebuild(ctx, feed.route, progress)
+	result, err := db.rebuild(ctx, feed.route, head, progress)
 	return result, errors.Join(err, db.Close())
 }
 
-func (db *DB) rebuild(ctx context.Context, history supply, progress Progress) (_ Rebuilt, err error) {
+func (db *DB) rebuild(ctx context.Context, history supply, head uint64, progress Progress) (_ Rebuilt, err error) {
 	// The folder has one name, so that each rebuild clears what a killed one left.
 	folder := filepath.Join(filepath.Dir(db.path), "."+filepath.Base(db.path)+".rebuild")
 	lock := flock.New(filepath.Dir(db.path), flock.SetFlag(os.O_RDONLY))
@@ -53,7 +54,7 @@ func (db *DB) rebuild(ctx context.Context, history supply, progress Progress) (_
 	}
 	defer func() { err = errors.Join(err, d.writer.close()) }()
 
-	kept, err := db.fill(ctx, d, history)
+	kept, err := db.fill(ctx, d, history, head)
 	if err != nil {
 		return Rebuilt{}, err
 	}
@@ -67,10 +68,13 @@ var errRebuildRunning = errors.New("another rebuild of these views is running")
 
 // fill projects history into d, and db's own events where history breaks off. It
 // returns how many of those it needed.
-func (db *DB) fill(ctx context.Context, d *draft, history supply) (kept uint64, err error) {
+func (db *DB) fill(ctx context.Context, d *draft, history supply, head uint64) (kept uint64, err error) {
 	own, err := readCheckpoint(ctx, db.pool)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("%w; if the history is whole, stop the daemon, move %s away and rebuild again", err, db.path)
+	}
+	if head > 0 {
+		history = history.upTo(max(head, own.Seq))
 	}
 	if err := d.run(ctx, history); err != nil && !errors.Is(err, ErrBrokenHistory) {
 		return 0, err
@@ -81,10 +85,14 @@ func (db *DB) fill(ctx context.Context, d *draft, history supply) (kept uint64, 
 			return 0, err
 		}
 	}
+	if err := d.run(ctx, history); err != nil {
+		return 0, err
+	}
 	if err := d.index(ctx); err != nil {
 		return 0, err
 	}
-	return kept, d.run(ctx, history)
+	// What the daemon projected meanwhile, so that little is left to do under its lock.
+	return kept, db.handOver(ctx, d)
 }
 
 // handOver gives d the events that only db has, and proves that d then has all
@@ -94,7 +102,7 @@ func (db *DB) handOver(ctx context.Context, d *draft) error {
 	if err != nil || own.Seq == 0 {
 		return err
 	}
-	if err = d.run(ctx, db.supply); err != nil && !errors.Is(err, ErrBrokenHistory) {
+	if err = d.run(ctx, supply(db.supply).upTo(own.Seq)); err != nil && !errors.Is(err, ErrBrokenHistory) {
 		return err
 	}
 	var same bool

@@ -17,10 +17,6 @@ type Until struct {
 	Time *domain.Time
 }
 
-func (u Until) excludes(e *domain.Event) bool {
-	return u.Seq != nil && e.Seq > *u.Seq || u.Time != nil && e.At > *u.Time
-}
-
 // Replayed says how far a replay went.
 type Replayed struct {
 	domain.Position
@@ -28,8 +24,6 @@ type Replayed struct {
 	// command, so the replay stopped before that command.
 	InsideCommand bool `json:"inside_command"`
 }
-
-var errLimitReached = errors.New("the replay has reached its limit")
 
 // Replay builds a new database at path from a feed that ends. It refuses a path
 // that exists, and puts nothing there unless it succeeds.
@@ -49,30 +43,30 @@ func Replay(ctx context.Context, path string, feed Feed, until Until, progress P
 	if err != nil {
 		return Replayed{}, err
 	}
-	result, err := d.replay(ctx, feed, until)
+	result, err := d.replay(ctx, feed.route, until)
 	if err := errors.Join(err, d.writer.close()); err != nil {
 		return Replayed{}, err
 	}
 	return result, publish(d.path, path)
 }
 
-func (d *draft) replay(ctx context.Context, feed Feed, until Until) (Replayed, error) {
-	var inside bool
-	d.admit = func(command []verified) error {
-		if until.excludes(command[len(command)-1].Event) {
-			inside = !until.excludes(command[0].Event)
-			return errLimitReached
+func (d *draft) replay(ctx context.Context, events supply, until Until) (Replayed, error) {
+	if until.Time != nil {
+		// All of a command's events have one time.
+		d.admit = func(command []verified) error {
+			if command[0].At > *until.Time {
+				return errLimitReached
+			}
+			return nil
 		}
-		return nil
 	}
-	err := d.run(ctx, feed.route)
-	// Damage past the limit does not matter: that is how to see the views before it.
-	reached := errors.Is(err, errLimitReached) || errors.Is(err, ErrBrokenHistory) && until.Seq != nil && d.at.Seq >= *until.Seq
-	if err != nil && !reached {
+	if until.Seq != nil {
+		events = events.upTo(*until.Seq)
+	}
+	if err := d.run(ctx, events); err != nil && !errors.Is(err, errLimitReached) {
 		return Replayed{}, err
 	}
-	inside = inside || len(d.command) > 0 && !until.excludes(d.command[0].Event)
-	return Replayed{Position: d.writer.at, InsideCommand: inside}, d.index(ctx)
+	return Replayed{Position: d.writer.at, InsideCommand: len(d.command) > 0}, d.index(ctx)
 }
 
 // publish gives a finished file its name. Unlike a rename, a link replaces nothing.

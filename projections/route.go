@@ -20,6 +20,28 @@ type Feed func(after uint64) message.Subscriber
 // stops at its end, at accept's first error, or when ctx is done.
 type supply func(ctx context.Context, after uint64, accept func(payload []byte, hash domain.Hash) error) error
 
+var errLimitReached = errors.New("the run has reached its limit")
+
+// upTo ends a supply after event last, whatever follows it.
+func (events supply) upTo(last uint64) supply {
+	return func(ctx context.Context, after uint64, accept func([]byte, domain.Hash) error) error {
+		if after >= last {
+			return nil
+		}
+		err := events(ctx, after, func(payload []byte, hash domain.Hash) error {
+			err := accept(payload, hash) // which refuses a gap, so counting is enough
+			if after++; err == nil && after == last {
+				return errLimitReached
+			}
+			return err
+		})
+		if errors.Is(err, errLimitReached) {
+			return nil
+		}
+		return err
+	}
+}
+
 // route is the supply that runs a feed through a Watermill router.
 func (feed Feed) route(ctx context.Context, after uint64, accept func([]byte, domain.Hash) error) error {
 	ctx, stop := context.WithCancelCause(ctx)

@@ -40,15 +40,17 @@ type rowQuerier interface {
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 }
 
-// readVersion returns the version of a file that this release can open, which is
-// 0 if the file is empty.
+// noSchema is the version of an empty file.
+const noSchema = -1
+
+// readVersion returns the version of a file that this release can open.
 func readVersion(ctx context.Context, db rowQuerier) (int, error) {
 	var version, application, objects int
 	err := db.QueryRowContext(ctx, `SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)
 		FROM pragma_user_version, pragma_application_id`).Scan(&version, &application, &objects)
 	switch {
 	case err != nil || objects == 0:
-		return 0, err
+		return noSchema, err
 	case application != applicationID:
 		return 0, errors.New("this database was not made by orderd")
 	case version > schemaVersion:

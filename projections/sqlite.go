@@ -15,6 +15,9 @@ import (
 // the -wal and -shm files.
 const fileMode = 0o640
 
+// pageSize can never change: a rebuild cannot give a file in WAL mode another.
+const pageSize = "8192"
+
 // dsn names an existing file. Mode is "ro" or "rw".
 func dsn(path, mode string) string {
 	name := url.URL{Path: filepath.Clean(path)}

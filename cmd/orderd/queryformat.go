@@ -1,0 +1,221 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+
+	"orderd/projections"
+)
+
+// resultFormat prints a query's result in bounded memory. A bufio.Writer keeps
+// its first error, so only the last write of a row is checked.
+type resultFormat interface {
+	projections.Table
+	finish() error
+}
+
+// cellText spells a value of SQLite's. NULL is empty, and a blob hexadecimal.
+func cellText(value any) string {
+	switch v := value.(type) {
+	case nil:
+		return ""
+	case string:
+		return v
+	case []byte:
+		return hex.EncodeToString(v)
+	case float64:
+		return strconv.FormatFloat(v, 'f', -1, 64)
+	default:
+		return fmt.Sprint(v)
+	}
+}
+
+// escapeCell spells out what a terminal would act on.
+func escapeCell(text string) string {
+	var shown strings.Builder
+	for _, r := range text {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			shown.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
+}
+
+// textResult is a table for a terminal. It holds back a block of rows to find the
+// columns' widths, which later blocks can only widen.
+type textResult struct {
+	out    *bufio.Writer
+	widths []int
+	block  [][]string
+}
+
+const textBlockRows = 500
+
+func (t *textResult) Header(columns []string) error {
+	t.widths = make([]int, len(columns))
+	return t.Row(headerRow(columns))
+}
+
+func headerRow(columns []string) []any {
+	values := make([]any, len(columns))
+	for i, name := range columns {
+		values[i] = name
+	}
+	return values
+}
+
+func (t *textResult) Row(values []any) error {
+	cells := make([]string, len(values))
+	for i, value := range values {
+		cells[i] = escapeCell(cellText(value))
+		t.widths[i] = max(t.widths[i], cellWidth(cells[i]))
+	}
+	if t.block = append(t.block, cells); len(t.block) < textBlockRows {
+		return nil
+	}
+	return t.finish()
+}
+
+func (t *textResult) finish() (err error) {
+	for _, cells := range t.block {
+		gap := 0
+		for i, cell := range cells {
+			if cell != "" { // so that no line ends in spaces
+				_, _ = t.out.WriteString(strings.Repeat(" ", gap) + cell)
+				gap = 0
+			}
+			gap += t.widths[i] - cellWidth(cell) + 2
+		}
+		err = t.out.WriteByte('\n')
+	}
+	t.block = t.block[:0]
+	return err
+}
+
+// cellWidth counts a terminal's columns: two for an East Asian character.
+func cellWidth(text string) (columns int) {
+	for _, r := range text {
+		switch kind := width.LookupRune(r).Kind(); {
+		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+			columns += 2
+		case !unicode.Is(unicode.Mn, r):
+			columns++
+		}
+	}
+	return columns
+}
+
+// csvResult is CSV with a header, in which no text is a formula to a spreadsheet.
+type csvResult struct {
+	out      *csv.Writer
+	terminal bool
+	cells    []string
+}
+
+func newCSVResult(out *bufio.Writer, terminal bool) *csvResult {
+	return &csvResult{out: csv.NewWriter(out), terminal: terminal}
+}
+
+func (c *csvResult) Header(columns []string) error { return c.Row(headerRow(columns)) }
+
+func (c *csvResult) Row(values []any) error {
+	c.cells = c.cells[:0]
+	for _, value := range values {
+		cell := cellText(value)
+		if _, isText := value.(string); isText && looksLikeFormula(cell) {
+			cell = "'" + cell
+		}
+		if c.terminal {
+			cell = escapeCell(cell)
+		}
+		c.cells = append(c.cells, cell)
+	}
+	return c.out.Write(c.cells)
+}
+
+// looksLikeFormula allows for spreadsheets that trim a cell, or take full-width signs.
+func looksLikeFormula(text string) bool {
+	return strings.IndexAny(text, "\t\r\n") == 0 || strings.IndexAny(strings.TrimSpace(text), "=+-@＝＋－＠") == 0
+}
+
+func (c *csvResult) finish() error {
+	c.out.Flush()
+	return c.out.Error()
+}
+
+// jsonResult is an array of objects, one to a line, with keys in the columns' order.
+type jsonResult struct {
+	out     *bufio.Writer
+	keys    []string
+	rows    int
+	encoded bytes.Buffer
+	encoder *json.Encoder
+}
+
+func newJSONResult(out *bufio.Writer) *jsonResult {
+	j := &jsonResult{out: out}
+	j.encoder = json.NewEncoder(&j.encoded)
+	j.encoder.SetEscapeHTML(false)
+	return j
+}
+
+func (j *jsonResult) encode(value any) ([]byte, error) {
+	j.encoded.Reset()
+	err := j.encoder.Encode(value)
+	return bytes.TrimSpace(j.encoded.Bytes()), err
+}
+
+// Header renames a repeated column, as a join gives, since a JSON reader would
+// drop one of the two: a second id becomes id:1.
+func (j *jsonResult) Header(columns []string) error {
+	taken := map[string]bool{}
+	for _, column := range columns {
+		name := column
+		for n := 1; taken[name]; n++ {
+			name = column + ":" + strconv.Itoa(n)
+		}
+		taken[name] = true
+		key, err := j.encode(name)
+		if err != nil {
+			return err
+		}
+		j.keys = append(j.keys, string(key)+":")
+	}
+	return j.out.WriteByte('[')
+}
+
+func (j *jsonResult) Row(values []any) error {
+	if j.rows++; j.rows > 1 {
+		_, _ = j.out.WriteString(",\n")
+	}
+	before := "{"
+	for i, value := range values {
+		if blob, isBlob := value.([]byte); isBlob {
+			value = cellText(blob)
+		}
+		text, err := j.encode(value)
+		if err != nil {
+			return err
+		}
+		_, _ = j.out.WriteString(before + j.keys[i])
+		_, _ = j.out.Write(text)
+		before = ","
+	}
+	return j.out.WriteByte('}')
+}
+
+func (j *jsonResult) finish() error {
+	_, err := j.out.WriteString("]\n")
+	return err
+}

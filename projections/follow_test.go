@@ -1,0 +1,249 @@
+package projections
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"orderd/adapters/stream"
+	"orderd/domain"
+	"orderd/domain/domaintest"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// growing is a live source that shows the start of a history.
+type growing struct {
+	all   history
+	shown atomic.Int64
+}
+
+func (g *growing) Read(ctx context.Context, after uint64, limit int) ([]domain.Entry, error) {
+	return g.all[:g.shown.Load()].Read(ctx, after, limit)
+}
+
+func (*growing) Await(context.Context, uint64) error { return nil } // the subscriber paces its reads
+
+// follow runs db's projection until the test ends.
+func follow(t *testing.T, db *DB, entries []domain.Entry) *growing {
+	source := &growing{all: entries}
+	ctx, stop := context.WithCancel(t.Context())
+	done := make(chan error)
+	go func() { done <- db.Follow(ctx, stream.Live(source, quiet), quiet) }()
+	t.Cleanup(func() {
+		stop()
+		require.NoError(t, <-done)
+	})
+	return source
+}
+
+// show lets db see n events, and waits until it has them.
+func (g *growing) show(t *testing.T, db *DB, n int) {
+	t.Helper()
+	g.shown.Store(int64(n))
+	require.Eventually(t, func() bool { return db.Checkpoint().Seq == uint64(n) }, patience, time.Millisecond)
+}
+
+// rush is a shop with n one-line orders.
+func rush(t *testing.T, n int) *domaintest.Shop {
+	shop := domaintest.NewShop()
+	do(t, shop, domaintest.Start, &domain.SetStock{SKU: "phone", OnHand: new(int64(n))})
+	for i := range n {
+		do(t, shop, domaintest.Start, &domain.Place{ID: line(i), Customer: line("buyer", i%7), Lines: []domain.PlaceLine{{SKU: "phone", Qty: 1}}})
+	}
+	return shop
+}
+
+// reseal chains events again, as a faulty writer would have.
+func reseal(t *testing.T, events []domain.Event) (entries []domain.Entry) {
+	var hash domain.Hash
+	for i, e := range events {
+		e.Seq = uint64(i + 1)
+		entry, err := domain.Seal(hash, &e)
+		require.NoError(t, err)
+		entries, hash = append(entries, entry), entry.Hash
+	}
+	return entries
+}
+
+func TestFullPagesAreWrittenWhole(t *testing.T) {
+	shop := rush(t, maxPageEvents)
+	db := project(t, shop.Entries)
+	require.Equal(t, shop.Head, db.Checkpoint())
+	require.Equal(t, []string{line(maxPageEvents, maxPageEvents)}, rowsOf(t, db.pool, `SELECT count(*), (SELECT reserved FROM stock) FROM holds`))
+}
+
+func TestABrokenHistoryStopsTheViewsJustBeforeIt(t *testing.T) {
+	shop := rush(t, 10)
+	edited := slices.Clone(shop.Entries)
+	edited[8].Payload = bytes.Replace(edited[8].Payload, []byte(`"qty":1`), []byte(`"qty":2`), 1)
+	for cause, entries := range map[string][]domain.Entry{
+		"event 9 is missing":            slices.Delete(slices.Clone(shop.Entries), 8, 9),
+		"event 9 breaks the hash chain": edited,
+	} {
+		db := open(t, newPath(t))
+		err := db.Follow(t.Context(), feedOf(entries), quiet)
+		require.ErrorIs(t, err, ErrBrokenHistory)
+		require.ErrorContains(t, err, cause)
+		require.Equal(t, shop.Entries[6].Position, db.Checkpoint(), "event 8 is half of a command")
+
+		require.NoError(t, db.Follow(t.Context(), feedOf(shop.Entries), quiet))
+		require.Equal(t, dump(t, project(t, shop.Entries).path), dump(t, db.path))
+	}
+}
+
+func TestAnEventThatDoesNotFitStopsTheViews(t *testing.T) {
+	shop := rush(t, 2)
+	do(t, shop, domaintest.Start, &domain.Cancel{OrderID: "0"})
+	event := func(id string, orderSeq uint64, data domain.EventData) domain.Event {
+		return domain.Event{Version: 1, Type: domain.TypeOf(data), At: domaintest.Start, OrderID: id, OrderSeq: orderSeq, Last: true, Data: data}
+	}
+	for cause, bad := range map[string]domain.Event{
+		`order "0" is cancelled`:       event("0", 2, &domain.OrderPaid{Status: domain.Paid}),
+		`order "9" was not placed`:     event("9", 3, &domain.OrderCancelled{Status: domain.Cancelled}),
+		`order "8" was not placed`:     event("8", 4, &domain.OrderCancelled{Status: domain.Cancelled}),
+		`payment "p" is not due`:       event("1", 4, &domain.RefundSettled{Payment: domain.Payment{PaymentID: "p"}}),
+		`coupon "c" was never issued`:  event("", 0, &domain.CouponVoided{CouponChange: domain.CouponChange{CouponID: "c"}}),
+		`UNIQUE constraint failed: or`: event("1", 8, &domain.OrderPlaced{Status: domain.Pending}),
+	} {
+		entries := reseal(t, append(slices.Clone(shop.Events), bad))
+		for _, db := range []*DB{project(t, nil), project(t, shop.Entries)} { // in the order's page, and in a later one
+			require.ErrorContains(t, db.Follow(t.Context(), feedOf(entries), quiet), cause)
+			require.LessOrEqual(t, db.Checkpoint().Seq, shop.Head.Seq)
+			require.NoError(t, db.Follow(t.Context(), feedOf(shop.Entries), quiet))
+			require.Equal(t, dump(t, project(t, shop.Entries).path), dump(t, db.path), "nothing of the bad page was kept")
+		}
+	}
+}
+
+// A copy of the files at any instant is what a killed daemon leaves.
+func TestEachEventCountsOnceAfterACrash(t *testing.T) {
+	shop := randomShop(t, 4, 600)
+	want := dump(t, project(t, shop.Entries).path)
+	db := open(t, newPath(t))
+	for n := 40; n < len(shop.Entries); n += 40 {
+		require.NoError(t, db.Follow(t.Context(), feedOf(shop.Entries[:n]), quiet))
+	}
+	file, err := os.ReadFile(db.path)
+	require.NoError(t, err)
+	wal, err := os.ReadFile(db.path + "-wal")
+	require.NoError(t, err)
+	for _, share := range []int{30, 55, 80, 99} {
+		path := newPath(t)
+		require.NoError(t, os.WriteFile(path, file, 0o600))
+		require.NoError(t, os.WriteFile(path+"-wal", wal[:len(wal)*share/100], 0o600))
+		restarted := open(t, path)
+		require.Less(t, restarted.Checkpoint().Seq, db.Checkpoint().Seq, "the cut tore a commit")
+		require.NoError(t, restarted.Follow(t.Context(), feedOf(shop.Entries), quiet))
+		require.Equal(t, want, dump(t, path))
+	}
+}
+
+func TestTwoWritersOnOneFileCountEachEventOnce(t *testing.T) {
+	shop := randomShop(t, 5, 400)
+	first := project(t, nil)
+	second := open(t, first.path)
+	source := follow(t, first, shop.Entries)
+	source.show(t, first, len(whole(shop, 50)))
+	require.NoError(t, second.Follow(t.Context(), feedOf(shop.Entries[:150]), quiet))
+	source.show(t, first, len(shop.Entries))
+	require.Equal(t, dump(t, project(t, shop.Entries).path), dump(t, first.path))
+}
+
+func TestAFullDiskIsOutlasted(t *testing.T) {
+	shop := rush(t, 300)
+	db := project(t, shop.Entries[:11])
+	require.NoError(t, db.writer.exec(`PRAGMA max_page_count = 1`)) // which means: no more than now
+	err := db.follow(t.Context(), feedOf(shop.Entries), quiet)
+	require.ErrorContains(t, err, "full")
+	require.True(t, transient(err))
+
+	// Follow asks for a new subscription on each try.
+	tries := 0
+	require.NoError(t, db.Follow(t.Context(), func(after uint64) message.Subscriber {
+		if tries++; tries == 3 {
+			assert.NoError(t, db.writer.exec(`PRAGMA max_page_count = 1000000`))
+		}
+		return feedOf(shop.Entries)(after)
+	}, quiet))
+	require.Equal(t, dump(t, project(t, shop.Entries).path), dump(t, db.path))
+}
+
+func TestOutsideReadersSeeWholeCommands(t *testing.T) {
+	shop := rush(t, 400)
+	db := open(t, newPath(t))
+	source := follow(t, db, shop.Entries)
+	source.show(t, db, 1)
+	for n := 1; n < len(shop.Entries); n += 37 {
+		source.shown.Store(int64(n))
+		require.Equal(t, "1", stockSQLite(t, db.path,
+			`SELECT reserved = (SELECT count(*) FROM holds) AND 1 + 2 * reserved = (SELECT count(*) FROM events) FROM stock`))
+	}
+	source.show(t, db, len(shop.Entries))
+}
+
+func TestTheWALShrinksAfterALongRead(t *testing.T) {
+	shop := rush(t, 30)
+	db := project(t, nil)
+	walSize := func() int64 {
+		info, err := os.Stat(db.path + "-wal")
+		require.NoError(t, err)
+		return info.Size()
+	}
+	reading, err := outside(t, db.path).BeginTx(t.Context(), nil)
+	require.NoError(t, err)
+	rowsOf(t, reading, `SELECT * FROM stock`)
+	require.NoError(t, db.writer.exec(`CREATE TABLE ballast AS SELECT zeroblob(40000000)`))
+	require.NoError(t, db.Follow(t.Context(), feedOf(shop.Entries[:21]), quiet))
+	require.Greater(t, walSize(), int64(40_000_000))
+
+	require.NoError(t, reading.Rollback())
+	require.NoError(t, db.Follow(t.Context(), feedOf(shop.Entries[:41]), quiet))
+	require.NoError(t, db.Follow(t.Context(), feedOf(shop.Entries), quiet))
+	require.LessOrEqual(t, walSize(), int64(32<<20))
+}
+
+func TestFilesAreForTheOwnerAndGroup(t *testing.T) {
+	path := newPath(t) + " ?#%41.db"
+	db, err := Open(t.Context(), path)
+	require.NoError(t, err)
+	require.NoError(t, db.Follow(t.Context(), feedOf(rush(t, 3).Entries), quiet))
+	require.NoError(t, db.Close())
+	for _, suffix := range []string{"", "-wal", "-shm"} {
+		info, err := os.Stat(path + suffix)
+		require.NoError(t, err, "readers without write access need all three")
+		require.Zero(t, info.Mode()&^0o640)
+	}
+}
+
+func TestOtherFilesAreRefusedUntouched(t *testing.T) {
+	newer := newPath(t)
+	_, err := Replay(t.Context(), newer, feedOf(rush(t, 3).Entries), Until{}, nil)
+	require.NoError(t, err)
+	rowsOf(t, outside(t, newer), line(`PRAGMA user_version =`, schemaVersion+1))
+	foreign, text := newPath(t), newPath(t)
+	require.NoError(t, createEmpty(foreign))
+	rowsOf(t, outside(t, foreign), `CREATE TABLE mine (a)`)
+	require.NoError(t, os.WriteFile(text, bytes.Repeat([]byte("sku,qty\n"), 99), 0o600))
+
+	for path, cause := range map[string]string{newer: domain.ErrNewerFormat.Error(), foreign: "not made by orderd", text: "not a database"} {
+		before, err := os.ReadFile(path)
+		require.NoError(t, err)
+		_, err = Open(t.Context(), path)
+		require.ErrorContains(t, err, cause)
+		_, err = Rebuild(t.Context(), path, feedOf(nil), 0, nil)
+		require.ErrorContains(t, err, cause)
+		after, err := os.ReadFile(path)
+		require.NoError(t, err)
+		require.Equal(t, before, after)
+	}
+}
