@@ -9,9 +9,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/width"
+	"github.com/rivo/uniseg"
 
 	"orderd/projections"
 )
@@ -37,19 +36,6 @@ func cellText(value any) string {
 	default:
 		return fmt.Sprint(v)
 	}
-}
-
-// escapeCell spells out what a terminal would act on.
-func escapeCell(text string) string {
-	var shown strings.Builder
-	for _, r := range text {
-		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
-			shown.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			shown.WriteRune(r)
-		}
-	}
-	return shown.String()
 }
 
 // textResult is a table for a terminal. It holds back a block of rows to find the
@@ -78,8 +64,8 @@ func headerRow(columns []string) []any {
 func (t *textResult) Row(values []any) error {
 	cells := make([]string, len(values))
 	for i, value := range values {
-		cells[i] = escapeCell(cellText(value))
-		t.widths[i] = max(t.widths[i], cellWidth(cells[i]))
+		cells[i] = printable(cellText(value))
+		t.widths[i] = max(t.widths[i], uniseg.StringWidth(cells[i]))
 	}
 	if t.block = append(t.block, cells); len(t.block) < textBlockRows {
 		return nil
@@ -95,25 +81,12 @@ func (t *textResult) finish() (err error) {
 				_, _ = t.out.WriteString(strings.Repeat(" ", gap) + cell)
 				gap = 0
 			}
-			gap += t.widths[i] - cellWidth(cell) + 2
+			gap += t.widths[i] - uniseg.StringWidth(cell) + 2
 		}
 		err = t.out.WriteByte('\n')
 	}
 	t.block = t.block[:0]
 	return err
-}
-
-// cellWidth counts a terminal's columns: two for an East Asian character.
-func cellWidth(text string) (columns int) {
-	for _, r := range text {
-		switch kind := width.LookupRune(r).Kind(); {
-		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
-			columns += 2
-		case !unicode.Is(unicode.Mn, r):
-			columns++
-		}
-	}
-	return columns
 }
 
 // csvResult is CSV with a header, in which no text is a formula to a spreadsheet.
@@ -137,7 +110,7 @@ func (c *csvResult) Row(values []any) error {
 			cell = "'" + cell
 		}
 		if c.terminal {
-			cell = escapeCell(cell)
+			cell = printable(cell)
 		}
 		c.cells = append(c.cells, cell)
 	}
