@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 )
 
 // Durability says how orderd learns that an outside Redis keeps what it acknowledges.
@@ -55,6 +56,9 @@ func (r Redis) validate() error {
 	}
 	if !r.Private() {
 		errs = append(errs, r.URL.validate("redis.url", redisSchemes...))
+	}
+	if r.TLS != (ClientTLS{}) && strings.HasPrefix(r.URL.Reveal(), "redis://") {
+		errs = append(errs, errors.New("redis.tls: is set, but a redis:// URL is not encrypted; start redis.url with rediss://"))
 	}
 	if r.MaxMemory != 0 && r.MaxMemory < leastMaxMemory {
 		errs = append(errs, fmt.Errorf("redis.max_memory: %d bytes is too little; give 0 for no limit, or at least 4MB", r.MaxMemory))

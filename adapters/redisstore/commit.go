@@ -50,8 +50,8 @@ func (s *Store) Commit(ctx context.Context, c *Commit) error {
 	if c.Essential {
 		script = essentialScript
 	}
-	for {
-		err := s.send(ctx, script, call, c)
+	for resent := false; ; resent = true {
+		err := s.send(ctx, script, call, c, resent)
 		if err == nil {
 			s.recent.add(c.Entries)
 			s.alarm.lower(call.earliest)
@@ -70,16 +70,28 @@ func (s *Store) Commit(ctx context.Context, c *Commit) error {
 	}
 }
 
-func (s *Store) send(ctx context.Context, script *redis.Script, call *commitCall, c *Commit) error {
-	head := c.Head()
-	reply, err := script.Run(ctx, s.client, call.keys, call.args...).StringSlice()
+// send tries the commit once. Resent says that an earlier copy may have landed.
+func (s *Store) send(ctx context.Context, script *redis.Script, call *commitCall, c *Commit, resent bool) error {
+	t, err := s.terms(ctx)
+	if err != nil {
+		return err
+	}
+	answer, durable := s.runDurably(ctx, t, script, call.keys, call.args...)
+	reply, err := answer.StringSlice()
+	head := c.Head().Position
 	switch {
 	case redis.HasErrorPrefix(err, "OOM"):
 		return ErrFull
 	case err != nil:
 		return scriptError(err)
-	case reply[0] == "moved" && (len(c.Entries) == 0 || reply[1] != head.Hash.String()):
+	case reply[0] == "done" && t.confirm:
+		if durable == nil {
+			s.durable.raise(head)
+		}
+		return durable
+	// Another daemon can write the very same events, for a request of its own.
+	case reply[0] == "moved" && (!resent || len(c.Entries) == 0 || reply[1] != head.Hash.String()):
 		return ErrConflict
 	}
-	return s.barrier(ctx, head.Position)
+	return s.barrier(ctx, head)
 }

@@ -11,10 +11,11 @@ import (
 )
 
 // Due returns the keys of up to limit records whose deadline has come, earliest
-// first. If there are none, wait is the time until the next deadline.
+// first. If there are none, or another daemon has just been given them, wait is
+// the time until it is worth asking again.
 func (s *Store) Due(ctx context.Context, limit int) (due []domain.Key, wait time.Duration, err error) {
 	s.alarm.set.Store(math.MaxInt64)
-	reply, err := dueScript.Run(ctx, s.client, []string{s.keys.Deadlines}, limit).StringSlice()
+	reply, err := dueScript.Run(ctx, s.client, []string{s.keys.Deadlines}, limit, s.keys.expiring, s.token).StringSlice()
 	if err != nil {
 		return nil, 0, err
 	}

@@ -39,7 +39,7 @@ var entryMetadata = func() map[domain.EventType]any {
 func (s *Store) encode(c *Commit) *commitCall {
 	call := &commitCall{keys: []string{s.keys.State, s.keys.Events}}
 	writes, ttls := s.stateWrites(c, call)
-	writes = append(writes, c.Writes...)
+	writes = append(writes, pinned(c.Writes)...)
 
 	var checks, runs []any
 	runCount, runSize := 0, 0
@@ -73,6 +73,27 @@ func (s *Store) encode(c *Commit) *commitCall {
 	args = append(append(args, runCount), runs...)
 	call.args = append(append(args, len(ttls)/2), ttls...)
 	return call
+}
+
+// pinned keeps a key from vanishing between a removal and a later write to it, by
+// a member that lasts only for the commit. While a cluster is moving the slot, a
+// write to a missing key would stop the script half way.
+func pinned(writes []Write) []Write {
+	const pin = "!pin"
+	var pins, unpins []Write
+	mayVanish, isPinned := map[string]bool{}, map[string]bool{}
+	for _, w := range writes {
+		if mayVanish[w.key] && !isPinned[w.key] {
+			isPinned[w.key] = true
+			if w.keyType == "hash" {
+				pins, unpins = append(pins, SetField(w.key, pin, "")), append(unpins, DeleteField(w.key, pin))
+			} else {
+				pins, unpins = append(pins, Write{"ZADD", w.key, "zset", []any{0, pin}}), append(unpins, RemoveMember(w.key, pin))
+			}
+		}
+		mayVanish[w.key] = w.command == "HDEL" || w.command == "ZREM"
+	}
+	return slices.Concat(pins, writes, unpins)
 }
 
 // keyNumber returns key's place in KEYS, from 1, and adds it if it is new.

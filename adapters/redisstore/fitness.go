@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/redis/go-redis/v9"
 )
 
 // Durability is the operator's word on how Redis keeps acknowledged writes.
@@ -23,89 +25,162 @@ const (
 	DurabilityNone Durability = "none"
 )
 
-// recheckEvery bounds how long a changed setting goes unnoticed.
-const recheckEvery = time.Second
+const (
+	// recheckEvery bounds how long a changed setting goes unnoticed.
+	recheckEvery = time.Second
+	// recheckFaultEvery bounds how long the end of a fault does.
+	recheckFaultEvery = 50 * time.Millisecond
+)
 
-// waits is what a write must wait for, beyond its reply, to be durable.
-type waits struct {
-	replicas int
-	aof      bool
+// errReplicaAway stops writes before they are made, since none could be acknowledged.
+var errReplicaAway = errors.New("a replica that could be promoted is not following the master")
+
+// terms say what a write to one master must wait for, beyond its reply, to be durable.
+type terms struct {
+	master *redis.Client
+	// replicationID is that of the server which was examined.
+	replicationID string
+	replicas      int
+	aof           bool
+	// confirm is false where a reply is proof enough: the server syncs every write
+	// and nothing can take its place, or loss is accepted.
+	confirm bool
 }
 
-// fitness remembers the latest check of the server's settings.
+// fitness remembers the latest check of one master.
 type fitness struct {
-	asked Durability
-
 	mu      sync.Mutex
 	checked time.Time
 	dials   uint64
-	waits   waits
+	terms   terms
+	err     error
 }
 
 // Check returns an UnfitError, naming the setting to change, if the server could
-// lose what it acknowledges.
-func (c *Conn) Check(ctx context.Context) error {
-	_, err := c.currentWaits(ctx)
-	return err
+// lose what it acknowledges. In a cluster it checks the masters that hold shops.
+func (c *Conn) Check(ctx context.Context, shops ...string) error {
+	if len(shops) == 0 {
+		shops = []string{"default"}
+	}
+	for _, shop := range shops {
+		if _, err := c.termsFor(ctx, KeysOf(shop).State); err != nil && !errors.Is(err, errReplicaAway) {
+			return err
+		}
+	}
+	return nil
 }
 
-func (c *Conn) currentWaits(ctx context.Context) (waits, error) {
-	f := &c.fitness
+func (s *Store) terms(ctx context.Context) (terms, error) { return s.conn.termsFor(ctx, s.keys.State) }
+
+// termsFor returns the terms of the master that holds key.
+func (c *Conn) termsFor(ctx context.Context, key string) (terms, error) {
+	master, err := c.Master(ctx, key)
+	if err != nil {
+		return terms{}, err
+	}
+	f := c.fitnessOf(master)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	dials := c.dials.Load()
-	if dials != f.dials || time.Since(f.checked) > recheckEvery {
-		found, err := c.examine(ctx)
-		if err != nil {
-			return waits{}, err
-		}
-		f.waits, f.dials, f.checked = found, dials, time.Now()
+	dials, age := c.dials.Load(), time.Since(f.checked)
+	if f.err != nil && age < recheckFaultEvery {
+		return terms{}, f.err // rather than each caller in turn waiting on a frozen server
 	}
-	return f.waits, nil
+	if f.err != nil || dials != f.dials || f.terms.master != master || age > recheckEvery {
+		f.terms, f.err = c.examine(context.WithoutCancel(ctx), master)
+		f.dials, f.checked = dials, time.Now()
+	}
+	return f.terms, f.err
 }
 
-func (c *Conn) examine(ctx context.Context) (waits, error) {
-	info := c.Client.InfoMap(ctx)
+func (c *Conn) fitnessOf(master *redis.Client) *fitness {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	addr := master.Options().Addr
+	if c.fitness[addr] == nil {
+		c.fitness[addr] = &fitness{}
+	}
+	return c.fitness[addr]
+}
+
+// doubt makes the next write examine master again.
+func (c *Conn) doubt(master *redis.Client) {
+	f := c.fitnessOf(master)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.checked = time.Time{}
+}
+
+func (c *Conn) examine(ctx context.Context, master *redis.Client) (terms, error) {
+	info := master.InfoMap(ctx)
 	if err := info.Err(); err != nil {
-		return waits{}, err
+		return terms{}, err
 	}
 	version := info.Item("Server", "redis_version")
 	if !atLeast(version, 7, 0) {
-		return waits{}, Unfit(fmt.Errorf("the server is Redis %s; orderd needs Redis 7.0 or later, or Valkey", version))
+		return terms{}, Unfit(fmt.Errorf("the server is Redis %s; orderd needs Redis 7.0 or later, or Valkey", version))
 	}
-	if c.fitness.asked == DurabilityNone {
-		return waits{}, nil
+	r := replicationOf(info)
+	t := terms{master: master, replicationID: r.id}
+	if c.target.Durability == DurabilityNone {
+		return t, nil
+	}
+	if !r.isMaster {
+		return terms{}, errors.New("this Redis is a replica, and orderd needs its master")
 	}
 	if policy := info.Item("Memory", "maxmemory_policy"); policy != "noeviction" {
-		return waits{}, lossy("its maxmemory-policy is "+policy, "set maxmemory-policy to noeviction")
+		return terms{}, lossy("its maxmemory-policy is "+policy, "set maxmemory-policy to noeviction")
 	}
-	replicas, _ := strconv.Atoi(info.Item("Replication", "connected_slaves"))
-	if replicas > 0 {
-		return waits{replicas: replicas}, nil
+	var err error
+	if t.replicas, err = c.replicasToAwait(ctx, master, info.Item("Server", "run_id"), r); err != nil {
+		return terms{}, err
 	}
-	if info.Item("Persistence", "aof_enabled") != "1" {
-		return waits{}, lossy("appendonly is off and it has no replica", "set appendonly to yes and appendfsync to always")
+	if t.replicas == 0 {
+		t.aof, err = c.examineDisk(ctx, master, info)
+		if IsUnfit(err) && r.copying > 0 {
+			t.replicas, err = 1, nil
+		}
 	}
-	return c.examineFsync(ctx, atLeast(version, 7, 2))
+	if t.replicas > 0 {
+		c.replicated.Store(true)
+	}
+	if t.replicas > r.online {
+		return terms{}, errReplicaAway
+	}
+	t.confirm = t.aof || c.supervisor != nil || c.replicated.Load()
+	return t, err
 }
 
-func (c *Conn) examineFsync(ctx context.Context, hasWaitAOF bool) (waits, error) {
-	settings, err := c.Client.ConfigGet(ctx, "*appendfsync*").Result()
+// replicasToAwait leaves out a replica that is fetching a whole copy: it lacks
+// earlier writes as well, so holding back later ones would not make it safe.
+func (c *Conn) replicasToAwait(ctx context.Context, master *redis.Client, runID string, r replication) (int, error) {
+	if c.supervisor == nil {
+		return r.online, nil
+	}
+	promotable, err := c.supervisor.promotable(ctx, master, runID, r.online+r.copying)
+	return max(r.online, promotable-r.copying), err
+}
+
+// examineDisk judges a master that has no replica to rely on.
+func (c *Conn) examineDisk(ctx context.Context, master *redis.Client, info *redis.InfoCmd) (needsWaitAOF bool, err error) {
+	if info.Item("Persistence", "aof_enabled") != "1" {
+		return false, lossy("appendonly is off and it has no replica", "set appendonly to yes and appendfsync to always")
+	}
+	settings, err := master.ConfigGet(ctx, "*appendfsync*").Result()
 	if err != nil && !isReply(err) {
-		return waits{}, err
+		return false, err
 	}
 	switch fsync := settings["appendfsync"]; {
 	case settings["no-appendfsync-on-rewrite"] == "yes":
-		return waits{}, lossy("no-appendfsync-on-rewrite is on", "set no-appendfsync-on-rewrite to no")
-	case fsync == "always", fsync == "" && c.fitness.asked == DurabilityFsync:
-		return waits{}, nil
-	case hasWaitAOF && fsync != "no":
-		return waits{aof: true}, nil
+		return false, lossy("no-appendfsync-on-rewrite is on", "set no-appendfsync-on-rewrite to no")
+	case fsync == "always", fsync == "" && c.target.Durability == DurabilityFsync:
+		return false, nil
+	case atLeast(info.Item("Server", "redis_version"), 7, 2) && fsync != "no":
+		return true, nil
 	case fsync == "":
-		return waits{}, lossy("CONFIG is forbidden, so its appendfsync cannot be read",
+		return false, lossy("CONFIG is forbidden, so its appendfsync cannot be read",
 			"make sure that appendfsync is always, and say so with redis.durability: fsync")
 	default:
-		return waits{}, lossy("its appendfsync is "+fsync, "set appendfsync to always")
+		return false, lossy("its appendfsync is "+fsync, "set appendfsync to always")
 	}
 }
 

@@ -15,12 +15,18 @@ type Keys struct {
 	Deadlines string
 	// ttl, followed by a record's key, is a key that expires at its deadline.
 	ttl string
+	// turns and expiring share out work among daemons. They last a moment, and are
+	// neither saved nor replicated.
+	turns, expiring string
 }
 
 // KeysOf returns the key names of a shop.
 func KeysOf(shop string) Keys {
 	prefix := KeyPrefix + shop + "}:"
-	return Keys{prefix: prefix, Events: prefix + "events", State: prefix + "state", Deadlines: prefix + "deadlines", ttl: prefix + "t:"}
+	return Keys{
+		prefix: prefix, Events: prefix + "events", State: prefix + "state", Deadlines: prefix + "deadlines",
+		ttl: prefix + "t:", turns: prefix + "turns", expiring: prefix + "expiring",
+	}
 }
 
 // Named returns a further key of the shop, such as "commands".

@@ -15,6 +15,8 @@ type Snapshot struct {
 	Now domain.Time
 	// Records has the stored form for each key asked for, or "" if there is none.
 	Records []string
+	// Queued says that daemons are taking turns to write.
+	Queued bool
 }
 
 // Load reads the head and the records at keys atomically, and returns once that
@@ -36,15 +38,19 @@ func (s *Store) Load(ctx context.Context, keys []domain.Key) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, err
 	}
-	snapshot := Snapshot{Head: head, Now: domain.TimeOf(parseTime(clock)), Records: values[1:]}
+	snapshot := Snapshot{Head: head, Now: domain.TimeOf(parseTime(clock)), Records: values[1:], Queued: clock[2] != ""}
 	return snapshot, s.barrier(ctx, head.Position)
 }
 
 func (s *Store) load(ctx context.Context, hmget []any, wholeScript bool) (values, clock []string, err error) {
-	pipe := s.client.Pipeline()
+	master, err := s.conn.Master(ctx, s.keys.State)
+	if err != nil {
+		return nil, nil, err
+	}
+	pipe := master.Pipeline()
 	records := redis.NewStringSliceCmd(ctx, hmget...)
 	_ = pipe.Process(ctx, records) // queues it
-	now := queueScript(ctx, pipe, clockScript, wholeScript, []string{s.keys.State, s.keys.Events}, domain.FormatVersion)
+	now := queueScript(ctx, pipe, clockScript, wholeScript, []string{s.keys.State, s.keys.Events}, domain.FormatVersion, s.keys.turns)
 	if _, err := pipe.Exec(ctx); err != nil {
 		return nil, nil, err
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -18,13 +20,38 @@ const notifySetting = "notify-keyspace-events"
 // expired, until ctx ends. Announcements can be late or lost, and one that finds
 // the channel full is dropped.
 func (s *Store) Notify(ctx context.Context, expired chan<- domain.Key, log *slog.Logger) {
-	subscription := s.client.Subscribe(ctx, fmt.Sprintf("__keyevent@%d__:expired", s.conn.db))
+	if s.conn.supervisor == nil {
+		s.listen(ctx, s.client, expired, log)
+		return
+	}
+	// Each server announces only its own keys, so the subscription follows the shop.
+	var listener sync.WaitGroup
+	defer listener.Wait()
+	var current terms
+	leave := func() {}
+	for ctx.Err() == nil {
+		if t, err := s.terms(ctx); err == nil && (t.master != current.master || t.replicationID != current.replicationID) {
+			leave()
+			stay, cancel := context.WithCancel(ctx)
+			current, leave = t, cancel
+			listener.Go(func() { s.listen(stay, t.master, expired, log) })
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(recheckEvery):
+		}
+	}
+	leave()
+}
+
+func (s *Store) listen(ctx context.Context, server redis.UniversalClient, expired chan<- domain.Key, log *slog.Logger) {
+	subscription := server.Subscribe(ctx, fmt.Sprintf("__keyevent@%d__:expired", s.conn.db))
 	stop := context.AfterFunc(ctx, func() { _ = subscription.Close() })
 	defer stop()
 	for received := range subscription.ChannelWithSubscriptions(redis.WithChannelSize(cap(expired))) {
 		switch m := received.(type) {
 		case *redis.Subscription: // also after each reconnect, when the server may be a new one
-			if err := AddNotifyFlags(ctx, s.client, "Ex"); err != nil && ctx.Err() == nil {
+			if err := AddNotifyFlags(ctx, server, "Ex"); err != nil && ctx.Err() == nil {
 				log.Info("cannot turn on expiry notifications; the timer alone keeps deadlines", "cause", err)
 			}
 		case *redis.Message:

@@ -24,12 +24,20 @@ func (s *Store) Read(ctx context.Context, after uint64, limit int) ([]domain.Ent
 	if entries := s.recent.after(after, limit); len(entries) > 0 {
 		return entries, nil
 	}
+	// Taken first: what a master gave before its failover may differ from what has
+	// become durable since.
+	durable := s.durable.get().Seq
 	entries, err := s.readRange(ctx, "("+entryID(after), limit)
 	if len(entries) == 0 {
 		return nil, err
 	}
 	// An unreadable entry behind these is reported when the caller gets to it.
-	return entries, s.barrier(ctx, entries[len(entries)-1].Position)
+	if last := entries[len(entries)-1]; last.Seq > durable {
+		if err := s.barrier(ctx, last.Position); err != nil {
+			return nil, err
+		}
+	}
+	return entries, nil
 }
 
 // HashAt returns the hash of event seq. Held is false if the stream does not have it.

@@ -22,9 +22,12 @@ var (
 	commitLua string
 	//go:embed lua/due.lua
 	dueLua string
+	//go:embed lua/turn.lua
+	turnLua string
 
 	clockScript   = redis.NewScript("#!lua flags=no-writes\n" + preludeLua + clockLua)
-	dueScript     = redis.NewScript("#!lua flags=no-writes\n" + dueLua)
+	dueScript     = redis.NewScript("#!lua flags=allow-oom\n" + dueLua)
+	turnScript    = redis.NewScript("#!lua flags=allow-oom\n" + turnLua)
 	barrierScript = redis.NewScript("#!lua flags=allow-oom\n" + preludeLua + barrierLua)
 	commitScript  = redis.NewScript("#!lua\n" + preludeLua + commitLua)
 	// essentialScript is the same commit, but runs at maxmemory too.
@@ -33,11 +36,11 @@ var (
 
 // queueScript is Script.Run for a pipeline, which cannot fall back by itself: the
 // caller sends the whole text once the short form has met NOSCRIPT.
-func queueScript(ctx context.Context, pipe redis.Pipeliner, script *redis.Script, whole bool, keys []string, arg int) *redis.Cmd {
+func queueScript(ctx context.Context, pipe redis.Pipeliner, script *redis.Script, whole bool, keys []string, args ...any) *redis.Cmd {
 	if whole {
-		return script.Eval(ctx, pipe, keys, arg)
+		return script.Eval(ctx, pipe, keys, args...)
 	}
-	return script.EvalSha(ctx, pipe, keys, arg)
+	return script.EvalSha(ctx, pipe, keys, args...)
 }
 
 // scriptError turns a script's own refusal into an UnfitError.

@@ -4,7 +4,7 @@
 package redisstore
 
 import (
-	"sync/atomic"
+	"crypto/rand"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -15,9 +15,10 @@ type Store struct {
 	client  redis.UniversalClient
 	keys    Keys
 	ttlKeys bool
+	// token tells this store from those of other daemons.
+	token string
 
-	// durable is the highest sequence number known to survive a crash or failover.
-	durable atomic.Uint64
+	durable durableMark
 	recent  recentEntries
 	alarm   alarm
 }
@@ -32,7 +33,7 @@ type Options struct {
 // New returns a shop's store on conn.
 func New(conn *Conn, o Options) *Store {
 	return &Store{
-		conn: conn, client: conn.Client, keys: KeysOf(o.Shop), ttlKeys: o.TTLKeys,
+		conn: conn, client: conn.Client, keys: KeysOf(o.Shop), ttlKeys: o.TTLKeys, token: rand.Text(),
 		alarm: alarm{ring: make(chan struct{}, 1)},
 	}
 }

@@ -38,6 +38,8 @@ type batch struct {
 	progress []progress
 	// sent says that the commit has left for Redis.
 	sent bool
+	// othersQueued says that daemons were taking turns when the batch began.
+	othersQueued bool
 }
 
 type progress struct {
@@ -153,10 +155,10 @@ func (b *batch) decide(ctx context.Context, i, n int) error {
 }
 
 // write commits, unless the batch is all refusals and reads: those rest on a head
-// that was read, durable, after they arrived.
+// that was read, durable, after they arrived, from a server that is still the master.
 func (b *batch) write(ctx context.Context, commands int) error {
 	if len(b.commit.Entries) == 0 && len(b.commit.Writes) == 0 {
-		return nil
+		return b.store.Confirm(ctx, b.commit.After.Position)
 	}
 	ctx, cancel := context.WithTimeout(ctx, b.Patience)
 	defer cancel()

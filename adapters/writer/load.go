@@ -26,7 +26,7 @@ func (b *batch) open(ctx context.Context) error {
 	if err := b.Mark.check(ctx, b.store, marks, snapshot.Head.Position); err != nil {
 		return err
 	}
-	b.state.Seq = snapshot.Head.Seq
+	b.state.Seq, b.othersQueued = snapshot.Head.Seq, snapshot.Queued
 	b.fill(keys, snapshot)
 	accepted, _ := b.state.Record(domain.ClockKey()).(*domain.Clock)
 	b.clockErr = b.clock.check(snapshot, before, after, accepted)

@@ -8,11 +8,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9/logging"
 	"github.com/stretchr/testify/require"
 
 	"orderd/adapters/redisstore"
 	"orderd/domain"
 )
+
+func init() { logging.Disable() }
 
 // rig is one daemon's writer on a real Redis.
 type rig struct {

@@ -19,11 +19,18 @@ func (w *Writer) runBatch(ctx context.Context, jobs []*job) []*job {
 		b = &batch{Writer: w, jobs: jobs, full: true}
 		err = b.run(ctx)
 	}
+	conflict := errors.Is(err, redisstore.ErrConflict)
 	if err != nil {
-		return w.retryOrFail(jobs, err, b.sent)
+		jobs = w.retryOrFail(jobs, err, b.sent)
+	} else {
+		w.report(b.clockErr)
+		jobs = b.answer()
 	}
-	w.report(b.clockErr)
-	return b.answer()
+	w.turns.note(conflict, b.sent, b.othersQueued)
+	if !conflict || len(jobs) == 0 {
+		w.turns.end()
+	}
+	return jobs
 }
 
 // retryOrFail gives up the jobs that cannot wait for another try.

@@ -53,6 +53,7 @@ type Writer struct {
 	store *redisstore.Store
 	queue *queue
 	clock clockGuard
+	turns turns
 	// trouble is the latest cause of refusing writes that was logged.
 	trouble string
 }
@@ -62,6 +63,7 @@ func New(store *redisstore.Store, o Options) *Writer {
 	return &Writer{
 		Options: o, store: store, queue: newQueue(o.QueueLimit),
 		clock: clockGuard{maxJump: domain.DurationOf(o.MaxClockJump), uptime: uptime},
+		turns: turns{store: store},
 	}
 }
 
@@ -74,6 +76,9 @@ func (w *Writer) Run(ctx context.Context) {
 	for {
 		if jobs = w.queue.topUp(jobs); len(jobs) == 0 {
 			return
+		}
+		if w.turns.await(ctx) {
+			jobs = w.queue.topUp(jobs) // with those that came meanwhile
 		}
 		jobs = w.runBatch(ctx, jobs)
 	}

@@ -27,6 +27,7 @@ const reachTimeout = 3 * time.Second
 type redisLink struct {
 	*redisstore.Conn
 	private *redisserver.Server
+	shops   []string
 }
 
 // privateOpener is redisserver.Start or redisserver.Attach.
@@ -38,7 +39,7 @@ func openRedis(ctx context.Context, cfg config.Config, open privateOpener, log *
 	if loading == nil {
 		loading = func() {}
 	}
-	link := &redisLink{}
+	link := &redisLink{shops: cfg.ShopNames()}
 	target := redisstore.Target{URL: cfg.Redis.URL.Reveal(), Durability: redisstore.Durability(cfg.Redis.Durability)}
 	var err error
 	if cfg.Redis.Private() {
@@ -74,7 +75,7 @@ func awaitRedis(ctx context.Context, target redisstore.Target, loading func()) (
 		}
 		if redis.IsLoadingError(err) {
 			loading()
-		} else if time.Now().After(giveUp) || redis.IsAuthError(err) {
+		} else if time.Now().After(giveUp) || redis.IsAuthError(err) || redisstore.IsUnfit(err) {
 			err = backoff.Permanent(err)
 		}
 		return nil, err
@@ -101,6 +102,9 @@ func clientTLS(files config.ClientTLS) (*tls.Config, error) {
 	}
 	return settings, nil
 }
+
+// Check makes sure that Redis keeps what it acknowledges for each configured shop.
+func (l *redisLink) Check(ctx context.Context) error { return l.Conn.Check(ctx, l.shops...) }
 
 // store returns a shop's part of Redis.
 func (l *redisLink) store(cfg config.Config, shop string) *redisstore.Store {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
@@ -36,10 +37,12 @@ type Server struct {
 	// Dir holds the server's files.
 	Dir string
 
-	t         testing.TB
-	program   string
-	port      string
-	extraArgs []string
+	t       testing.TB
+	program string
+	port    string
+	// configFile has one path, or none.
+	configFile []string
+	extraArgs  []string
 
 	mu   sync.Mutex
 	pid  int
@@ -50,9 +53,14 @@ type Server struct {
 // ready. extraArgs, such as "--appendonly", "no", override its settings.
 func Start(t testing.TB, extraArgs ...string) *Server {
 	t.Helper()
+	return start(t, nil, extraArgs)
+}
+
+func start(t testing.TB, configFile, extraArgs []string) *Server {
+	t.Helper()
 	program, err := redisserver.FindProgram(os.Getenv("ORDERD_REDIS_SERVER"))
 	require.NoError(t, err)
-	s := &Server{Dir: t.TempDir(), t: t, program: program, extraArgs: extraArgs, kill: func() {}}
+	s := &Server{Dir: t.TempDir(), t: t, program: program, configFile: configFile, extraArgs: extraArgs, kill: func() {}}
 	t.Cleanup(s.Kill)
 	for range 20 {
 		// Below the ephemeral range, as is a cluster's bus at port+10000, so no
@@ -73,6 +81,11 @@ func (s *Server) Client() *redis.Client {
 	client := redis.NewClient(&redis.Options{Addr: s.Addr, ContextTimeoutEnabled: true})
 	s.t.Cleanup(func() { _ = client.Close() })
 	return client
+}
+
+// quickClient gives up soon on a server that is down or frozen. The caller closes it.
+func (s *Server) quickClient() *redis.Client {
+	return redis.NewClient(&redis.Options{Addr: s.Addr, MaxRetries: -1, DialerRetries: 1, ReadTimeout: time.Second})
 }
 
 // PID returns the process id of the server that was started last.
@@ -104,10 +117,10 @@ func (s *Server) launch() error {
 		return err
 	}
 	defer log.Close()
-	cmd := exec.Command(s.program, append([]string{
+	cmd := exec.Command(s.program, slices.Concat(s.configFile, []string{
 		"--bind", "127.0.0.1", "--port", s.port,
 		"--appendonly", "yes", "--appendfsync", "always", "--save", "",
-	}, s.extraArgs...)...)
+	}, s.extraArgs)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.Dir, log, log
 	exited, kill, err := startTethered(cmd)
 	if err != nil {
@@ -174,7 +187,7 @@ func awaitReady(logPath string, exited <-chan struct{}) error {
 			return fmt.Errorf("%w:\n%s", errPortTaken, log)
 		case failure != "":
 			return fmt.Errorf("the Redis server %s:\n%s", failure, log)
-		case bytes.Contains(log, []byte("Ready to accept connections")):
+		case bytes.Contains(log, []byte("Ready to accept connections")), bytes.Contains(log, []byte("+monitor master")):
 			return nil
 		}
 	}

@@ -1,6 +1,19 @@
--- Returns the time, and the first ARGV[1] deadlines that have come, or else the next one.
+-- Returns the time, and the first ARGV[1] deadlines that have come, or else when to ask again.
 local now = redis.call('TIME')
 local millis = now[1] .. string.format('%03d', math.floor(now[2] / 1000))
 local due = redis.call('ZRANGE', KEYS[1], '-inf', millis, 'BYSCORE', 'LIMIT', 0, ARGV[1])
-local upcoming = #due == 0 and redis.call('ZRANGE', KEYS[1], 0, 0, 'WITHSCORES')[2] or '0'
-return {now[1], now[2], upcoming, unpack(due)}
+if #due == 0 then
+  return {now[1], now[2], redis.call('ZRANGE', KEYS[1], 0, 0, 'WITHSCORES')[2] or '0'}
+end
+
+-- The key ARGV[2] names the daemon that was given this page, so that the others
+-- leave it alone for a moment. It only saves work, so a failure here is let pass.
+local claim = redis.pcall('GET', ARGV[2])
+local owner, page = string.match(type(claim) == 'string' and claim or '', '^(%S+) (.*)$')
+if page ~= due[1] then
+  redis.set_repl(redis.REPL_NONE)
+  redis.pcall('SET', ARGV[2], ARGV[3] .. ' ' .. due[1], 'PX', 200)
+elseif owner ~= ARGV[3] then
+  return {now[1], now[2], string.format('%.0f', millis + 20)}
+end
+return {now[1], now[2], '0', unpack(due)}
