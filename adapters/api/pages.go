@@ -49,6 +49,8 @@ type Status struct {
 	Hash domain.Hash `json:"hash"`
 	// Projected is the latest event in the views.
 	Projected uint64 `json:"projected"`
+	// Now is the shop's clock, which is that of Redis. It is left out with a WriteError.
+	Now domain.Time `json:"now,omitempty"`
 	// WriteError and ProjectionError say why commands are refused, and why the
 	// views have stopped.
 	WriteError      string `json:"write_error,omitempty"`

@@ -35,8 +35,10 @@ func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 func (shop *Shop) status(w http.ResponseWriter, _ *http.Request, _ *Caller) {
 	// Read first, so that it is never ahead of the head.
 	status := api.Status{Projected: shop.Views.Checkpoint().Seq}
-	if refusal := shop.Writer.Probe(); refusal != nil {
+	if now, refusal := shop.Writer.Now(); refusal != nil {
 		status.WriteError = refusal.Detail
+	} else {
+		status.Now = now
 	}
 	if err := shop.ProjectionError(); err != nil {
 		status.ProjectionError = err.Error()

@@ -62,6 +62,7 @@ func (b *batch) run(ctx context.Context) error {
 		if b.isCapped() {
 			break
 		}
+		j.now = b.now
 		p := progress{decided: j.answered, failure: b.whyNot(j, stale)}
 		for p.failure == nil && p.decided < len(j.Commands) && (j.Rider != nil || !b.isCapped()) {
 			if err := b.decide(ctx, i, p.decided); err != nil {

@@ -42,6 +42,8 @@ type job struct {
 	results []Result
 	// refusedEarly marks the commands that failed their Check. It is nil if none did.
 	refusedEarly []bool
+	// now is the time at which the job was last decided.
+	now domain.Time
 	// answered is how many commands have their final result.
 	answered int
 	// failure is set if the job was given up.
@@ -102,4 +104,15 @@ func (w *Writer) Do(by string, command domain.Command) Result {
 func (w *Writer) Probe() *domain.Refusal {
 	_, refusal := w.Submit(Request{})
 	return refusal
+}
+
+// Now is Probe, and also returns the date that an event would be given.
+func (w *Writer) Now() (domain.Time, *domain.Refusal) {
+	j := &job{queued: time.Now()}
+	j.done.Add(1)
+	if refusal := w.queue.add(j); refusal != nil {
+		return 0, refusal
+	}
+	j.done.Wait()
+	return j.now, j.failure
 }
