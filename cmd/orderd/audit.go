@@ -1,0 +1,151 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"orderd/adapters/eventfile"
+	"orderd/adapters/writer"
+	"orderd/domain"
+	"orderd/projections/audit"
+)
+
+func init() { register(newAudit) }
+
+func newAudit(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "audit",
+		Short: "Check the history, and answer questions from it",
+		Long: `Check the history, and answer questions from it. Each subcommand reads all of it,
+verifies its hash chain, and changes nothing. The daemon may be running.`,
+	}
+	addOfflineFlags(cmd)
+	addFromFlag(cmd)
+	cmd.PersistentFlags().StringArray("expect", nil, "require the history to pass through `SEQ:HASH`, a head noted earlier; may be repeated")
+	cmd.AddCommand(newAuditVerify(a), newAuditOrder(a), newAuditSKU(a), newAuditDay(a), newAuditExport(a))
+	return cmd
+}
+
+// addFromFlag lets cmd read an export in place of a shop.
+func addFromFlag(cmd *cobra.Command) {
+	cmd.PersistentFlags().String("from", "", "read the history from this export `FILE` (- for standard input), with no Redis or data folder")
+}
+
+// openExport opens the file that --from names.
+func (a *app) openExport(cmd *cobra.Command) (*eventfile.Reader, error) {
+	for _, other := range []string{"data", "redis", "shop"} {
+		if cmd.Flag(other).Changed {
+			return nil, usageError("--from and --%s name two histories; give one of them", other)
+		}
+	}
+	if path := cmd.Flag("from").Value.String(); path != "-" {
+		return eventfile.Open(path)
+	}
+	return eventfile.NewReader(a.stdin, "standard input")
+}
+
+// audited is the history that an audit subcommand reads.
+type audited struct {
+	audit.History
+	// derived is empty for an export.
+	derived audit.Derived
+	// stdout is for what is printed while the history is being read.
+	stdout io.Writer
+}
+
+// withHistory opens the history that cmd's flags name, and shows a progress bar
+// while work reads it.
+func (a *app) withHistory(cmd *cobra.Command, doing string, work func(audited) error) (err error) {
+	h := audited{History: audit.History{End: audit.ToTheEnd}}
+	if h.Anchors, err = expectedHeads(cmd); err != nil {
+		return err
+	}
+	var total int64
+	if cmd.Flag("from").Changed {
+		file, err := a.openExport(cmd)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }() // it was only read
+		h.Source = file
+	} else {
+		shop, openErr := a.openShop(cmd)
+		if openErr != nil {
+			return openErr
+		}
+		defer func() { err = errors.Join(err, shop.Close()) }()
+		if total, err = h.attach(cmd.Context(), shop); err != nil {
+			return err
+		}
+	}
+	bar := a.progressBar(doing, total)
+	defer func() { _ = bar.Finish() }()
+	h.Progress = func(seq uint64) {
+		if !bar.IsFinished() {
+			_ = bar.Set64(int64(seq))
+		}
+	}
+	if h.stdout = a.stdout; isTerminal(a.stdout) {
+		h.stdout = afterBar{a.stdout, bar}
+	}
+	return work(h)
+}
+
+// attach points h at a shop as it is now, and returns its number of events.
+func (h *audited) attach(ctx context.Context, shop *offlineShop) (int64, error) {
+	mark, err := writer.ReadMark(shop.folder.mark())
+	if err != nil {
+		return 0, err
+	}
+	// Unlike a load, this reads the head even if the stream disagrees with it.
+	head, _, err := shop.store.Records().Count(ctx)
+	if err != nil {
+		return 0, err
+	}
+	h.Source = shop.history
+	h.Anchors = append(h.Anchors, audit.StateAnchor(head), audit.Anchor{Position: mark, Name: "the saved mark " + shop.folder.mark()})
+	if head.Seq > 0 {
+		h.End = head.Seq // a daemon under load could stay ahead for good
+	}
+	h.derived = audit.Derived{
+		Redis: &audit.Redis{Records: shop.store.Records(), Deadlines: shop.store.Deadlines()},
+		Views: shop.folder.views(),
+	}
+	return int64(head.Seq), nil
+}
+
+func expectedHeads(cmd *cobra.Command) ([]audit.Anchor, error) {
+	given, err := cmd.Flags().GetStringArray("expect")
+	if err != nil {
+		return nil, err
+	}
+	var anchors []audit.Anchor
+	for _, text := range given {
+		position, err := domain.ParsePosition(text)
+		if err != nil {
+			return nil, usageError("--expect: %v", err)
+		}
+		if position.Seq == 0 && position != (domain.Position{}) {
+			return nil, usageError("--expect: events count from 1, and the hash before them is all zeros")
+		}
+		anchors = append(anchors, audit.Anchor{Position: position, Name: "--expect"})
+	}
+	return anchors, nil
+}
+
+// afterBar is a terminal's output, which ends the progress bar rather than be drawn over.
+type afterBar struct {
+	io.Writer
+	bar *progressbar.ProgressBar
+}
+
+func (w afterBar) Write(text []byte) (int, error) {
+	if !w.bar.IsFinished() {
+		_ = w.bar.Finish()
+	}
+	return w.Writer.Write(text)
+}

@@ -1,0 +1,98 @@
+package audit
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	"github.com/segmentio/encoding/json"
+
+	"orderd/domain"
+)
+
+// Line is one event of a story.
+type Line struct {
+	Seq     uint64           `json:"seq"`
+	At      domain.Time      `json:"at"`
+	Type    domain.EventType `json:"type"`
+	OrderID string           `json:"order_id,omitempty"`
+	By      string           `json:"by"`
+	// LateMillis is how long after its deadline an expiry was recorded.
+	LateMillis *int64           `json:"late_ms,omitempty"`
+	Text       string           `json:"text"`
+	Data       domain.EventData `json:"data"`
+}
+
+func (l Line) String() string {
+	return fmt.Sprintf("%s  #%d  by %s: %s", l.At, l.Seq, l.By, l.Text)
+}
+
+func lineOf(e *domain.Event, text string) Line {
+	return Line{Seq: e.Seq, At: e.At, Type: e.Type, OrderID: e.OrderID, By: e.By, LateMillis: lateness(e), Text: text, Data: e.Data}
+}
+
+func lateness(e *domain.Event) *int64 {
+	switch d := e.Data.(type) {
+	case *domain.OrderExpired:
+		return new(int64(e.At.Sub(d.Deadline)))
+	case *domain.CouponExpired:
+		return new(int64(e.At.Sub(d.Deadline)))
+	default:
+		return nil
+	}
+}
+
+// Story is a history, and who is to hear about a subject in it.
+type Story struct {
+	History
+	// At, if set, leaves out what is dated after it.
+	At *domain.Time
+	// Tell is given each line as soon as the chain is known to hold up to it.
+	Tell func(Line) error
+}
+
+func (s Story) covers(e *domain.Event) bool { return s.At == nil || e.At <= *s.At }
+
+// member returns a JSON member as events spell it. An event that lacks those bytes
+// need not be decoded, which is most of the cost of reading it.
+func member(name, value string) []byte {
+	text, _ := json.Append([]byte(`"`+name+`":`), value, 0) // cannot fail on a string
+	return text
+}
+
+// OfOrder tells an order's events, and returns the order as it was after them, or nil
+// if there were none, and the head of the history.
+func (s Story) OfOrder(ctx context.Context, id string) (order *domain.Order, head domain.Position, err error) {
+	mention, state := member("order_id", id), domain.NewWholeState()
+	head, err = s.Walk(ctx, func(entry domain.Entry) error {
+		if !bytes.Contains(entry.Payload, mention) {
+			return nil
+		}
+		e, err := decode(entry)
+		if err != nil || e.OrderID != id {
+			return err
+		}
+		if changesOrder(e) {
+			state.Seq = e.Seq - 1 // the events between are about other things
+			if _, err := domain.Apply(state, e); err != nil {
+				return badEvent(e.Seq, "%v", err)
+			}
+		}
+		if !s.covers(e) {
+			return nil
+		}
+		order, _ = state.Record(domain.OrderKey(id)).(*domain.Order)
+		return s.Tell(lineOf(e, describe(e, "")))
+	})
+	return order, head, err
+}
+
+func changesOrder(e *domain.Event) bool {
+	switch e.Data.(type) {
+	case *domain.OrderPlaced, *domain.OrderPromoted, *domain.OrderExtended, *domain.OrderPaid,
+		*domain.OrderExpired, *domain.OrderCancelled, *domain.OrderFulfilled, *domain.OrderRefunded:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,152 @@
+package projections
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"orderd/domain"
+)
+
+var (
+	// ErrOutdatedViews marks a file that the daemon has yet to build or rebuild.
+	ErrOutdatedViews = errors.New("the views await a rebuild by this release")
+	// ErrScratch marks a failure of a [Check] itself, which says nothing about the views.
+	ErrScratch = errors.New("cannot write a scratch file (TMPDIR chooses where)")
+)
+
+// Check compares a views file, which a daemon may be writing, with a replay.
+//
+// A read transaction makes the daemon's WAL grow for as long as it lasts, so the
+// file is pinned only at the end: add the events up to Checkpoint, call Pin, add
+// the few up to the new Checkpoint, and call Compare.
+type Check struct {
+	// Checkpoint is the file's, as of OpenCheck or Pin.
+	Checkpoint domain.Position
+
+	reader *Reader
+	live   *sql.Conn
+	draft  *draft
+	page   *page
+}
+
+// OpenCheck starts a check of the file at path. The replay is built in folder.
+func OpenCheck(ctx context.Context, path, folder string) (_ *Check, err error) {
+	c := &Check{page: newPage(&page{})}
+	if c.reader, err = OpenReader(ctx, path); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, c.Close())
+		}
+	}()
+	if c.live, err = c.reader.pool.Conn(ctx); err != nil {
+		return nil, err
+	}
+	version, err := readVersion(ctx, c.live)
+	if err != nil {
+		return nil, err
+	}
+	if version < schemaVersion {
+		return nil, ErrOutdatedViews
+	}
+	if c.Checkpoint, err = readCheckpoint(ctx, c.live); err != nil {
+		return nil, err
+	}
+	if c.draft, err = newDraft(ctx, folder, nil); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrScratch, err)
+	}
+	return c, nil
+}
+
+// Add takes the history's next event, which e is the decoded form of.
+func (c *Check) Add(entry domain.Entry, e *domain.Event) error {
+	if err := c.page.fold([]verified{{Event: e, hash: entry.Hash, payload: entry.Payload}}); err != nil {
+		return err
+	}
+	if e.Last && c.page.full() {
+		return c.Flush()
+	}
+	return nil
+}
+
+// Flush deals with the events that Add has only collected so far.
+func (c *Check) Flush() error {
+	p := c.page
+	if len(p.events) == 0 {
+		return nil
+	}
+	c.page = newPage(p)
+	if err := c.compareEvents(p.events); err != nil {
+		return err
+	}
+	// The events are most of a database, and have been compared. The writer needs
+	// only the last, for its checkpoint.
+	p.events = p.events[len(p.events)-1:]
+	err := c.draft.writer.write(p)
+	if transient(err) {
+		return fmt.Errorf("%w: %w", ErrScratch, err)
+	}
+	return err
+}
+
+// compareEvents needs no pin, since a daemon never changes a row of event_log.
+func (c *Check) compareEvents(events []verified) error {
+	first, last := events[0].Seq, events[len(events)-1].Seq
+	var seq, at, orderSeq int64
+	var kind, hash, payload sql.RawBytes
+	errGap := errors.New("a gap")
+	err := eachRow(context.Background(), c.live, `SELECT seq, type, coalesce(at, -1), coalesce(nullif(order_seq, 0), -(order_seq IS 0)), hash, payload
+		FROM event_log WHERE seq BETWEEN ? AND ? ORDER BY seq`, []any{first, last}, func(row *sql.Rows) error {
+		e := &events[0]
+		if err := row.Scan(&seq, &kind, &at, &orderSeq, &hash, &payload); err != nil {
+			return fmt.Errorf("view events, row seq=%d: %w", e.Seq, err)
+		}
+		var column string
+		switch {
+		case uint64(seq) != e.Seq:
+			return errGap
+		case !bytes.Equal(payload, e.payload):
+			return fmt.Errorf("view events, row seq=%d: payload is %.2000q, and the history has %.2000q", seq, payload, e.payload)
+		case !bytes.Equal(hash, e.hash[:]):
+			column = "hash"
+		case string(kind) != string(e.Type):
+			column = "type"
+		case at != int64(e.At):
+			column = "at"
+		case uint64(orderSeq) != e.OrderSeq:
+			column = "order_id"
+		default:
+			events = events[1:]
+			return nil
+		}
+		return fmt.Errorf("view events, row seq=%d: %s is not what the history has", seq, column)
+	})
+	if errors.Is(err, errGap) || err == nil && len(events) > 0 {
+		return fmt.Errorf("view events, row seq=%d: it is missing", events[0].Seq)
+	}
+	return err
+}
+
+// Pin holds the file as it is now, and updates Checkpoint.
+func (c *Check) Pin(ctx context.Context) error {
+	_, err := c.live.ExecContext(ctx, "BEGIN")
+	if err == nil {
+		c.Checkpoint, err = readCheckpoint(ctx, c.live)
+	}
+	return err
+}
+
+// Close releases the file. The caller removes the folder.
+func (c *Check) Close() (err error) {
+	if c.draft != nil {
+		err = c.draft.writer.close()
+	}
+	if c.live != nil {
+		err = errors.Join(err, c.live.Close())
+	}
+	return errors.Join(err, c.reader.Close())
+}
