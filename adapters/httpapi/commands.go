@@ -2,7 +2,9 @@ package httpapi
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"io"
 	"net/http"
 
 	"orderd/adapters/api"
@@ -13,18 +15,24 @@ import (
 var errTooLarge = domain.Refuse(api.CodeTooLarge, "the request is larger than %d bytes (1 MiB), which is the limit", api.MaxRequestBytes)
 
 // withBody calls decode with the request's body, which is valid only during the call.
-func withBody[T any](w http.ResponseWriter, r *http.Request, decode func([]byte) (T, *domain.Refusal)) (none T, _ *domain.Refusal) {
+func withBody[T any](w http.ResponseWriter, r *http.Request, v *visit, decode func([]byte) (T, *domain.Refusal)) (none T, _ *domain.Refusal) {
 	if r.ContentLength > api.MaxRequestBytes {
 		return none, errTooLarge
 	}
 	buf := buffers.Get().(*[]byte)
 	defer release(buf)
 	body := bytes.NewBuffer((*buf)[:0])
-	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, api.MaxRequestBytes))
+	v.body = http.MaxBytesReader(w, r.Body, api.MaxRequestBytes)
+	_, err := body.ReadFrom(v)
 	*buf = body.Bytes()
 	switch {
 	case err == nil:
 		return decode(bytes.TrimPrefix(*buf, []byte("\ufeff")))
+	case errors.Is(err, errNoRoom):
+		v.leave()
+		*buf = nil
+		_, _ = io.Copy(io.Discard, v.body) // or a client that is still sending would miss the answer
+		return none, errBodies
 	case errors.As(err, new(*http.MaxBytesError)):
 		return none, errTooLarge
 	default:
@@ -35,9 +43,14 @@ func withBody[T any](w http.ResponseWriter, r *http.Request, decode func([]byte)
 func (shop *Shop) command(spec *api.Spec) Handler {
 	wildcard := spec.Wildcard()
 	return func(w http.ResponseWriter, r *http.Request, caller *Caller) {
-		command, refusal := withBody(w, r, func(body []byte) (domain.Command, *domain.Refusal) {
+		v := enter(r)
+		defer v.leave()
+		command, refusal := withBody(w, r, v, func(body []byte) (domain.Command, *domain.Refusal) {
 			return spec.Decode(r.PathValue(wildcard), body)
 		})
+		if refusal == nil && !writer.IsEssential(command) {
+			refusal = v.queue()
+		}
 		if refusal != nil {
 			Refuse(w, refusal)
 			return
@@ -47,7 +60,9 @@ func (shop *Shop) command(spec *api.Spec) Handler {
 }
 
 func (shop *Shop) batch(w http.ResponseWriter, r *http.Request, caller *Caller) {
-	objects, refusal := withBody(w, r, api.DecodeBatch)
+	v := enter(r)
+	defer v.leave()
+	objects, refusal := withBody(w, r, v, api.DecodeBatch)
 	if refusal != nil {
 		Refuse(w, refusal)
 		return
@@ -62,6 +77,13 @@ func (shop *Shop) batch(w http.ResponseWriter, r *http.Request, caller *Caller) 
 		if refusal != nil {
 			replies[i] = api.Refused(refusal)
 			continue
+		}
+		// Refusing now spares decoding the rest, which is most of the cost of a flood.
+		if !v.queued && !writer.IsEssential(command) {
+			if refusal := cmp.Or(v.queue(), shop.Writer.CheckRoom(len(objects))); refusal != nil {
+				Refuse(w, refusal)
+				return
+			}
 		}
 		commands = append(commands, command)
 	}
@@ -81,6 +103,12 @@ func (shop *Shop) batch(w http.ResponseWriter, r *http.Request, caller *Caller) 
 // lookup reads through the writer, so a caller always sees its own writes.
 func (shop *Shop) lookup(wildcard string, key func(string) domain.Key) Handler {
 	return func(w http.ResponseWriter, r *http.Request, caller *Caller) {
+		v := enter(r)
+		defer v.leave()
+		if refusal := v.queue(); refusal != nil {
+			Refuse(w, refusal)
+			return
+		}
 		send(w, api.ReplyTo(shop.Writer.Do(caller.Name, &domain.Lookup{Key: key(r.PathValue(wildcard))})))
 	}
 }

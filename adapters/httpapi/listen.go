@@ -49,8 +49,11 @@ func Listen(ctx context.Context, settings config.HTTP) (net.Listener, error) {
 // Serve answers requests until ctx ends, and then those under way. Their contexts
 // end with ctx, which stops streams and reads; commands run to their end.
 func (s *Server) Serve(ctx context.Context, listener net.Listener, log *slog.Logger) error {
+	ctx = withRoom(ctx, s.settings.MaxConnections)
+	connections := &connections{limit: s.settings.MaxConnections}
 	server := &http.Server{
-		Handler:           s,
+		Handler:           connections.thinOut(s),
+		ConnState:         connections.track,
 		ReadHeaderTimeout: min(headerTimeout, s.settings.ReadTimeout),
 		ReadTimeout:       s.settings.ReadTimeout,
 		WriteTimeout:      s.settings.WriteTimeout,
@@ -59,6 +62,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, log *slog.Log
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 	}
+	go connections.closeIdleWhileFull(ctx)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {

@@ -130,7 +130,7 @@ func (b *batch) decide(ctx context.Context, i, n int) error {
 	switch {
 	case err != nil:
 		return err
-	case len(d.Events) > 0 && b.full && !isEssential(command):
+	case len(d.Events) > 0 && b.full && !IsEssential(command):
 		*result = Result{Refusal: errFull}
 		return nil
 	}
@@ -150,7 +150,7 @@ func (b *batch) decide(ctx context.Context, i, n int) error {
 		b.events = append(b.events, d.Events...)
 	}
 	b.commit.At = now
-	b.commit.Essential = b.commit.Essential && isEssential(command)
+	b.commit.Essential = b.commit.Essential && IsEssential(command)
 	b.state.Adopt(d)
 	return nil
 }

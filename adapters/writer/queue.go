@@ -34,8 +34,8 @@ func newQueue(limit int) *queue {
 	return q
 }
 
-// isEssential reports whether a command goes first, and commits at maxmemory.
-func isEssential(c domain.Command) bool {
+// IsEssential reports whether a command goes first, and commits at maxmemory.
+func IsEssential(c domain.Command) bool {
 	switch c.(type) {
 	case *domain.Pay, *domain.Cancel, *domain.Expire, *domain.Refund, *domain.Fulfill, *domain.AcceptClock:
 		return true
@@ -50,16 +50,31 @@ func (q *queue) add(j *job) *domain.Refusal {
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	switch {
-	case q.closed:
-		return domain.Refuse(CodeUnavailable, "orderd is stopping")
-	case l.commands+j.left() > q.limit:
-		return domain.Refuse(CodeOverloaded, "%d commands are waiting already; try again shortly", l.commands)
+	if refusal := q.checkRoom(l, j.left()); refusal != nil {
+		return refusal
 	}
 	l.jobs = append(l.jobs, j)
 	l.commands += j.left()
 	q.arrived.Signal()
 	return nil
+}
+
+func (q *queue) checkRoom(l *lane, commands int) *domain.Refusal {
+	switch {
+	case q.closed:
+		return domain.Refuse(CodeUnavailable, "orderd is stopping")
+	case l.commands+commands > q.limit:
+		return domain.Refuse(CodeOverloaded, "%d commands are waiting already; try again shortly", l.commands)
+	}
+	return nil
+}
+
+// CheckRoom returns the refusal that a request of so many commands, not all of them
+// essential, would meet now.
+func (w *Writer) CheckRoom(commands int) *domain.Refusal {
+	w.queue.mu.Lock()
+	defer w.queue.mu.Unlock()
+	return w.queue.checkRoom(&w.queue.other, commands)
 }
 
 // topUp adds waiting jobs to unfinished ones. It waits only if there would be

@@ -57,7 +57,7 @@ func (j *job) left() int { return max(1, len(j.Commands)-j.answered) }
 func (j *job) malformed(n int) bool { return j.refusedEarly != nil && j.refusedEarly[n] }
 
 func (j *job) isEssential() bool {
-	return !slices.ContainsFunc(j.Commands, func(c domain.Command) bool { return !isEssential(c) })
+	return !slices.ContainsFunc(j.Commands, func(c domain.Command) bool { return !IsEssential(c) })
 }
 
 // Submit returns a result for each command once all are durable. A refusal that
