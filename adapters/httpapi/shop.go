@@ -1,6 +1,8 @@
 package httpapi
 
 import (
+	"sync/atomic"
+
 	"orderd/adapters/api"
 	"orderd/adapters/config"
 	"orderd/adapters/writer"
@@ -15,6 +17,9 @@ type Shop struct {
 	Views  *projections.DB
 	// ProjectionError says why the views have stopped, or returns nil.
 	ProjectionError func() error
+
+	// streams counts the event streams that are open.
+	streams atomic.Int64
 }
 
 // AddShop serves a shop's commands and reads.

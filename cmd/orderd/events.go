@@ -1,0 +1,117 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/gobwas/glob"
+	"github.com/spf13/cobra"
+
+	"orderd/adapters/api"
+	"orderd/adapters/client"
+	"orderd/adapters/feed"
+	"orderd/domain"
+)
+
+func init() { register(newEvents) }
+
+func newEvents(a *app) *cobra.Command {
+	var (
+		follow bool
+		after  uint64
+		filter client.EventFilter
+	)
+	cmd := &cobra.Command{
+		Use:   "events",
+		Short: "Print the shop's events, or follow new ones",
+		Long: `Print the shop's events, oldest first. With --follow, print new ones as they
+happen, and go on without a gap when the daemon restarts. With --json, each line
+is one event as it is stored.`,
+		Example: `  orderd events --order o-1
+  orderd events --follow --type 'Order*,RefundDue' --order 'eu-*'
+  orderd events --follow --after 0 --json`,
+		RunE: a.remote(func(cmd *cobra.Command, daemon *client.Client, _ []string) error {
+			if _, err := feed.NewFilter(filter.Types, ""); err != nil {
+				return usageError("--type: %v", err)
+			}
+			printer := eventPrinter{app: a}
+			if pattern := filter.OrderID; pattern != glob.QuoteMeta(pattern) {
+				var err error
+				if printer.orders, err = glob.Compile(pattern); err != nil {
+					return usageError("--order: %v", err)
+				}
+				filter.OrderID = ""
+			}
+			start := strconv.FormatUint(after, 10)
+			if !follow {
+				return printer.printAll(cmd.Context(), daemon, filter, start)
+			}
+			if !cmd.Flags().Changed("after") {
+				start = ""
+			}
+			err := daemon.Follow(cmd.Context(), client.Following{
+				Filter: filter, After: start, Event: printer.print,
+				Interrupted: func() { fmt.Fprintln(a.stderr, "orderd: the stream broke; reconnecting") },
+			})
+			if errors.Is(err, context.Canceled) {
+				return nil // Ctrl-C is how following ends
+			}
+			return err
+		}),
+	}
+	addRemoteFlags(cmd)
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "print new events until interrupted")
+	cmd.Flags().Uint64Var(&after, "after", 0, "start after the event with this `SEQ` (default the start; with --follow, now)")
+	cmd.Flags().StringSliceVar(&filter.Types, "type", nil, "print only the types that match these `GLOBS`")
+	cmd.Flags().StringVar(&filter.OrderID, "order", "", "print only the events of orders whose ID matches `GLOB`")
+	return cmd
+}
+
+type eventPrinter struct {
+	*app
+	// orders is nil unless the daemon, which matches only whole IDs, cannot do the filtering.
+	orders *glob.Pattern
+}
+
+func (p eventPrinter) printAll(ctx context.Context, daemon *client.Client, filter client.EventFilter, after string) error {
+	for after != "" {
+		page, err := daemon.Events(ctx, filter, client.Page{Limit: api.MaxPageSize, After: after})
+		if err != nil {
+			return err
+		}
+		for _, payload := range page.Events {
+			if err := p.print(payload); err != nil {
+				return err
+			}
+		}
+		after = page.Next
+	}
+	return nil
+}
+
+// picks also takes the pattern as it stands, since an ID may hold braces.
+func (p eventPrinter) picks(orderID string) bool {
+	return p.orders == nil || orderID == p.orders.String() || orderID != "" && p.orders.Match(orderID)
+}
+
+func (p eventPrinter) print(payload []byte) error {
+	var e struct {
+		Seq     uint64           `json:"seq"`
+		Type    domain.EventType `json:"type"`
+		At      domain.Time      `json:"at"`
+		OrderID string           `json:"order_id"`
+		Data    json.RawMessage  `json:"data"`
+	}
+	err := json.Unmarshal(payload, &e)
+	switch {
+	case err != nil, !p.picks(e.OrderID):
+	case p.json:
+		_, err = fmt.Fprintf(p.stdout, "%s\n", payload)
+	default:
+		_, err = fmt.Fprintln(p.stdout, printable(fmt.Sprintf("%-7d %s  %-15s  %-8s  %s", e.Seq, e.At, e.Type, e.OrderID, e.Data)))
+	}
+	return err
+}
