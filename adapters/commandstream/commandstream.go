@@ -1,0 +1,83 @@
+// Package commandstream runs the commands that other programs add to a shop's
+// Redis stream: in order, and each once, because the commit that holds their events
+// also removes them and writes their results.
+package commandstream
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"orderd/adapters/api"
+	"orderd/adapters/redisstore"
+	"orderd/adapters/writer"
+	"orderd/domain"
+)
+
+// By is the sender that events name.
+const By = "command-stream"
+
+// pause follows a failure, and a race lost to another daemon. The winner goes on
+// meanwhile, so daemons repeat little of each other's work and need no lease.
+const pause = 250 * time.Millisecond
+
+// Consumer runs one shop's command stream.
+type Consumer struct {
+	queue  *redisstore.CommandQueue
+	writer *writer.Writer
+	log    *slog.Logger
+}
+
+// New returns a consumer, which Run starts.
+func New(store *redisstore.Store, w *writer.Writer, log *slog.Logger) *Consumer {
+	return &Consumer{queue: store.CommandQueue(), writer: w, log: log}
+}
+
+// Run consumes entries until ctx ends.
+func (c *Consumer) Run(ctx context.Context) {
+	limit, troubled := api.MaxBatchCommands, false
+	for ctx.Err() == nil {
+		err := c.step(ctx, limit)
+		if err == nil {
+			if troubled {
+				c.log.Info("the command stream runs again")
+			}
+			limit, troubled = api.MaxBatchCommands, false
+			continue
+		}
+		if refusal, _ := errors.AsType[*domain.Refusal](err); ctx.Err() == nil && (refusal == nil || refusal.Code != writer.CodeConsumed) {
+			if !troubled {
+				c.log.Warn("the command stream waits", "cause", err)
+			}
+			// One entry may pass where a page does not: a payment, when Redis is full.
+			limit, troubled = 1, true
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(pause):
+		}
+	}
+}
+
+// step runs a page of entries, or waits for one.
+func (c *Consumer) step(ctx context.Context, limit int) error {
+	entries, err := c.queue.Peek(ctx, limit, api.MaxRequestBytes)
+	if err != nil {
+		return err
+	}
+	if len(entries.Entries) == 0 {
+		return c.queue.Await(ctx)
+	}
+	p := decodePage(c.queue, entries)
+	// The writer refuses a request with a rider whole, so a passing fault is never
+	// among the results.
+	rider := &writer.Rider{Guards: []redisstore.Guard{entries.Guard}, Writes: p.writes}
+	if _, refusal := c.writer.Submit(writer.Request{By: By, Commands: p.commands, Rider: rider}); refusal != nil {
+		return refusal
+	}
+	if p.dead > 0 {
+		c.log.Warn("set malformed commands aside", "count", p.dead, "stream", c.queue.Dead)
+	}
+	return nil
+}

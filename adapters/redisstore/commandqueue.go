@@ -1,0 +1,143 @@
+package redisstore
+
+import (
+	"context"
+	_ "embed" // for the script
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/ThreeDotsLabs/watermill-redisstream/pkg/redisstream"
+	"github.com/redis/go-redis/v9"
+)
+
+// About this many of the latest results and dead letters are kept.
+const (
+	keptResults     = 1_000_000
+	keptDeadLetters = 10_000
+)
+
+var (
+	//go:embed lua/commands.lua
+	commandsLua    string
+	commandsScript = redis.NewScript("#!lua flags=no-writes\n" + commandsLua)
+)
+
+// CommandQueue is the stream to which other programs add commands. The commit that
+// runs an entry also deletes it, so whatever is in the stream has yet to run, even
+// if the stream was deleted and its IDs started again.
+type CommandQueue struct {
+	client redis.UniversalClient
+	// Commands, Results and Dead are the names of the three streams.
+	Commands, Results, Dead string
+	cursor                  string
+}
+
+// CommandQueue returns the shop's command stream.
+func (s *Store) CommandQueue() *CommandQueue {
+	return &CommandQueue{
+		client: s.client, Commands: s.keys.Named("commands"), Results: s.keys.Named("results"),
+		Dead: s.keys.Named("commands:dead"), cursor: s.keys.Named("commands:cursor"),
+	}
+}
+
+// CommandEntry is an entry as its sender wrote it.
+type CommandEntry struct {
+	ID string
+	// fields holds names and values in turn.
+	fields []string
+}
+
+// Payload returns the entry's payload field, if it has one.
+func (e CommandEntry) Payload() (payload string, found bool) { return e.field("payload") }
+
+// MessageID returns the sender's ID of the message, or else the entry's.
+func (e CommandEntry) MessageID() string {
+	if id, _ := e.field(redisstream.UUIDHeaderKey); id != "" {
+		return id
+	}
+	return e.ID
+}
+
+func (e CommandEntry) field(name string) (value string, found bool) {
+	for i := 0; i < len(e.fields); i += 2 {
+		if e.fields[i] == name {
+			return e.fields[i+1], true
+		}
+	}
+	return "", false
+}
+
+// CommandPage is the front of the queue at one instant.
+type CommandPage struct {
+	Entries []CommandEntry
+	// Guard holds until a commit consumes any entry.
+	Guard Guard
+}
+
+// Peek returns up to limit of the oldest entries, and fewer once they add up to
+// maxBytes. A longer value is cut one byte past that.
+func (q *CommandQueue) Peek(ctx context.Context, limit, maxBytes int) (CommandPage, error) {
+	reply, err := commandsScript.Run(ctx, q.client, []string{q.cursor, q.Commands, q.Results, q.Dead}, limit, maxBytes).StringSlice()
+	if redis.HasErrorPrefix(err, "WRONGTYPE") {
+		err = fmt.Errorf("%s, %s and %s must be streams: %w", q.Commands, q.Results, q.Dead, err)
+	}
+	if err != nil {
+		return CommandPage{}, err
+	}
+	page := CommandPage{Guard: Guard{Key: q.cursor, Field: "commands", Value: reply[0]}}
+	for rest := reply[1:]; len(rest) > 0; {
+		count, _ := strconv.Atoi(rest[1])
+		page.Entries = append(page.Entries, CommandEntry{ID: rest[0], fields: rest[2 : 2+count]})
+		rest = rest[2+count:]
+	}
+	return page, nil
+}
+
+// Await returns when the queue has an entry.
+func (q *CommandQueue) Await(ctx context.Context) error {
+	for ctx.Err() == nil {
+		args := &redis.XReadArgs{Streams: []string{q.Commands, "0"}, Count: 1, Block: awaitSlice}
+		if err := q.client.XRead(ctx, args).Err(); !errors.Is(err, redis.Nil) {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// Consume returns the writes that delete the page's entries and move the cursor. The
+// cursor counts entries, so it never comes back to a value, whatever their IDs.
+func (q *CommandQueue) Consume(page CommandPage) []Write {
+	ids := make([]any, len(page.Entries))
+	for i, e := range page.Entries {
+		ids[i] = e.ID
+	}
+	digits, _, _ := strings.Cut(page.Guard.Value, " ")
+	consumed, _ := strconv.Atoi(digits) // zero at first
+	return []Write{
+		SetField(q.cursor, page.Guard.Field, fmt.Sprintf("%d %s", consumed+len(ids), ids[len(ids)-1])),
+		{command: "XDEL", key: q.Commands, keyType: "stream", args: ids},
+	}
+}
+
+// Result returns the write that answers an entry, in Watermill's wire format.
+func (q *CommandQueue) Result(e CommandEntry, payload []byte) Write {
+	// Redis stores the fields' names once for many entries, if their order is the same.
+	return Write{command: "XADD", key: q.Results, keyType: "stream", args: []any{
+		"MAXLEN", "~", keptResults, "*", redisstream.UUIDHeaderKey, e.MessageID(), "payload", payload,
+	}}
+}
+
+// DeadLetter returns the write that sets an entry aside. The sender's other fields
+// get a prefix: broken metadata would stop a Watermill subscriber.
+func (q *CommandQueue) DeadLetter(e CommandEntry, reason string) Write {
+	payload, _ := e.Payload()
+	fields := map[string]any{redisstream.UUIDHeaderKey: e.MessageID(), "payload": payload, "entry_id": e.ID, "error": reason}
+	for i := 0; i < len(e.fields); i += 2 {
+		if name := e.fields[i]; name != "payload" && name != redisstream.UUIDHeaderKey {
+			fields["sent_"+name] = e.fields[i+1]
+		}
+	}
+	return AddEntry(q.Dead, keptDeadLetters, fields)
+}
