@@ -1,0 +1,9 @@
+-- Returns the first entry's number and hash, then each consumer group and what it needs.
+if redis.call('TYPE', events).ok ~= 'stream' then return {'0', ''} end
+local first, hash = first_entry()
+local reply = {digits(first), hash}
+for name, need in pairs(group_needs()) do
+  reply[#reply + 1] = name
+  reply[#reply + 1] = digits(need)
+end
+return reply

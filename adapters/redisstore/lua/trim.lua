@@ -1,0 +1,14 @@
+-- Removes up to ARGV[4] of the entries before number ARGV[3], if entry ARGV[1] has the
+-- hash ARGV[2]. It spares what a consumer group needs. Returns the first entry's number.
+local unfit = check_tail(read_head())
+if unfit then return unfit end
+local first = first_entry()
+if hash_at(ARGV[1]) ~= ARGV[2] then
+  if first > tonumber(string.match(ARGV[1], '^%d+')) then return first end -- another daemon was quicker
+  return redis.error_reply('UNFIT entry ' .. ARGV[1] .. ' of the stream is not the one in the archive')
+end
+local keep = math.min(tonumber(ARGV[3]), first + tonumber(ARGV[4]))
+for _, need in pairs(group_needs()) do keep = math.min(keep, need) end
+if keep <= first then return first end
+redis.call('XTRIM', events, 'MINID', digits(keep))
+return keep
