@@ -1,9 +1,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/gofrs/flock"
 
@@ -12,6 +15,8 @@ import (
 
 // folderMode lets the owner's group read the views, and nobody else.
 const folderMode = 0o750
+
+const lockFile = "orderd.lock"
 
 // shopFolder is where a shop's files are.
 type shopFolder string
@@ -30,13 +35,44 @@ func (f shopFolder) views() string { return filepath.Join(string(f), "orders.db"
 // mark is the file with the highest head that the daemon has seen.
 func (f shopFolder) mark() string { return filepath.Join(string(f), "head") }
 
+// recovery is the folder for what a restore has set aside.
+func (f shopFolder) recovery() string { return filepath.Join(string(f), "recovery") }
+
+// handToOwner gives the data folder's owner what root has made there for a shop,
+// or the service could not start again.
+func handToOwner(cfg config.Config, shop shopFolder) error {
+	if os.Geteuid() != 0 {
+		return nil
+	}
+	data, err := os.OpenRoot(cfg.Data) // no link leads out of it
+	if err != nil {
+		return err
+	}
+	defer data.Close()
+	info, err := data.Stat(".")
+	if err != nil {
+		return err
+	}
+	owner := info.Sys().(*syscall.Stat_t)
+	for _, path := range []string{filepath.Join(cfg.Data, lockFile), filepath.Join(cfg.Data, "shops"), string(shop), shop.mark(), shop.recovery()} {
+		name, err := filepath.Rel(cfg.Data, path)
+		if err == nil {
+			err = data.Lchown(name, int(owner.Uid), int(owner.Gid))
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
 // lockData creates the data folder and takes it for one daemon, or for a tool that
 // needs the daemon stopped.
 func lockData(cfg config.Config) (*flock.Flock, error) {
 	if err := shopFolder(cfg.Data).create(); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(cfg.Data, "orderd.lock"))
+	lock := flock.New(filepath.Join(cfg.Data, lockFile))
 	locked, err := lock.TryLock()
 	if err == nil && !locked {
 		err = fmt.Errorf("another orderd is running on the data folder %s; stop it, or choose another folder with --data", cfg.Data)

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"orderd/adapters/archive"
+	"orderd/adapters/stream"
+	"orderd/adapters/writer"
+	"orderd/domain"
+)
+
+func init() { register(newBackup) }
+
+// backedUp is the result of `orderd backup`.
+type backedUp struct {
+	File string `json:"file"`
+	Shop string `json:"shop"`
+	domain.Position
+}
+
+func newBackup(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "backup FILE",
+		Short: "Write a shop's whole history to a new file",
+		Long: `Write a shop's whole history, archive included, to a new file, whether or not the
+daemon is running. The file gets its name only once it has been read back and
+checked. It is all that "orderd restore --from FILE" needs.`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			path := args[0]
+			if _, err := os.Lstat(path); err == nil {
+				return fmt.Errorf("%s exists, and a backup replaces nothing; give a new name", path)
+			}
+			shop, err := a.openShop(cmd)
+			if err != nil {
+				return err
+			}
+			defer func() { err = errors.Join(err, shop.Close()) }()
+			head, err := a.backup(cmd.Context(), shop, path)
+			if err != nil {
+				return fmt.Errorf("no backup was made: %w", err)
+			}
+			if len(shop.cfg.ShopNames()) > 1 && !cmd.Flag("shop").Changed {
+				fmt.Fprintf(a.stderr, "orderd: this is the shop %s alone; back up each of the others with --shop\n", shop.name)
+			}
+			if a.json {
+				return a.printJSON(backedUp{path, shop.name, head})
+			}
+			fmt.Fprintf(a.stdout, "Backed up %d events to %s. Head: %s\n", head.Seq, path, head)
+			return nil
+		},
+	}
+	addOfflineFlags(cmd)
+	return cmd
+}
+
+// backup writes the history up to the head that it finds at the start.
+func (a *app) backup(ctx context.Context, shop *offlineShop, path string) (domain.Position, error) {
+	// The mark is read first, as a running daemon moves it on.
+	mark, err := writer.ReadMark(shop.folder.mark())
+	if err != nil {
+		return domain.Position{}, err
+	}
+	snapshot, err := shop.store.Load(ctx, nil)
+	if err != nil {
+		return domain.Position{}, err
+	}
+	head := snapshot.Head.Position
+	if head.Seq < mark.Seq {
+		return head, fmt.Errorf("the history in Redis ends at event %d, but the daemon has seen event %d; run orderd restore", head.Seq, mark.Seq)
+	}
+	bar := a.progressBar("backing up", int64(head.Seq))
+	defer func() { _ = bar.Finish() }()
+	draft := filepath.Join(filepath.Dir(path), ".backup-"+rand.Text())
+	_, err = archive.Publish(draft, path, domain.Position{}, checkedHistory(ctx, shop.history, head, mark, func(seq uint64) {
+		_ = bar.Set64(int64(seq))
+	}))
+	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == draft {
+		failure.Path = path // the draft's name means nothing to the user
+	}
+	return head, err
+}
+
+// checkedHistory yields history up to head, and an error unless it is an unbroken
+// chain that passes through mark.
+func checkedHistory(ctx context.Context, history stream.Source, head, mark domain.Position, progress func(seq uint64)) iter.Seq2[domain.Entry, error] {
+	return func(yield func(domain.Entry, error) bool) {
+		var at domain.Position
+		for entry, err := range stream.Entries(ctx, history, 0) {
+			if at.Seq == head.Seq {
+				break
+			}
+			if err == nil {
+				_, err = at.Open(entry.Payload, entry.Hash)
+			}
+			if at = entry.Position; err == nil && at.Seq == mark.Seq && at != mark {
+				err = fmt.Errorf("event %d in Redis is not the one that the daemon has seen; run orderd restore", at.Seq)
+			}
+			if !yield(entry, err) {
+				return
+			}
+			if at.Seq%1000 == 0 {
+				progress(at.Seq)
+			}
+		}
+		if at != head {
+			yield(domain.Entry{}, fmt.Errorf("the events end at %s, and the state at %s; run orderd audit verify", at, head))
+		}
+	}
+}

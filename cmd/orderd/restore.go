@@ -1,0 +1,107 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"orderd/adapters/redisserver"
+	"orderd/adapters/restore"
+)
+
+func init() { register(newRestore) }
+
+func newRestore(a *app) *cobra.Command {
+	var job restore.Job
+	cmd := &cobra.Command{
+		Use:   "restore",
+		Short: "Refill a Redis that is empty, behind or damaged",
+		Long: `Refill a Redis that is empty, behind or damaged. The daemon must be stopped.
+
+It takes the longest unbroken history from the stream, the archive, orders.db and
+--from, and rebuilds the state, with open holds and their deadlines. It changes
+nothing if those have forked or acknowledged events are missing, and says what to
+do. If it is interrupted, run it again.`,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !slices.Contains([]restore.Name{"", restore.Redis, restore.Views, restore.Archive, restore.File}, job.Keep) {
+				return usageError("--keep takes redis, views, archive or file, not %q", job.Keep)
+			}
+			result, err := a.restore(cmd, job)
+			if err != nil {
+				return err
+			}
+			if a.json {
+				return a.printJSON(result)
+			}
+			for _, note := range result.Notes {
+				fmt.Fprintln(a.stdout, "Note:", note)
+			}
+			for _, loss := range result.Lost {
+				fmt.Fprintln(a.stdout, "Loss accepted:", loss)
+			}
+			fmt.Fprintf(a.stdout, "Restored %d events, %d of them written to the stream. Head: %s\n", result.Seq, result.Written, result.Position)
+			return nil
+		},
+	}
+	addOfflineFlags(cmd)
+	cmd.Flags().StringVar(&job.From, "from", "", "also take events from `FILE`: a backup, an export or an orders.db")
+	cmd.Flags().StringVar((*string)(&job.Keep), "keep", "", "after a fork, go on with this `SIDE`: redis, views, archive or file")
+	cmd.Flags().BoolVar(&job.AcceptLoss, "accept-loss", false, "go on even though acknowledged events are missing")
+	return cmd
+}
+
+func (a *app) restore(cmd *cobra.Command, job restore.Job) (_ restore.Result, err error) {
+	ctx, none := cmd.Context(), restore.Result{}
+	shop, err := a.findShop(cmd)
+	if err != nil {
+		return none, err
+	}
+	// A mistyped path must not leave a new data folder behind.
+	if job.From != "" {
+		if _, err := os.Stat(job.From); err != nil {
+			return none, err
+		}
+	} else if _, err := os.Stat(shop.cfg.Data); err != nil && shop.cfg.Redis.Private() && shop.cfg.Archive.Dir == "" {
+		return none, fmt.Errorf("%w; name the daemon's folder with --data, or a backup with --from", err)
+	}
+	lock, err := lockData(shop.cfg)
+	if err != nil {
+		return none, err
+	}
+	defer lock.Close()
+	if err := shop.folder.create(); err != nil {
+		return none, err
+	}
+	defer func() { err = errors.Join(err, handToOwner(shop.cfg, shop.folder)) }()
+	link, err := openRedis(ctx, shop.cfg, redisserver.Start, nil, nil)
+	if err != nil {
+		return none, err
+	}
+	defer func() { err = errors.Join(err, link.Close()) }()
+	if err := link.Check(ctx); err != nil {
+		return none, err
+	}
+
+	job.Store = link.store(shop.cfg, shop.name)
+	job.Views, job.Mark, job.Aside = shop.folder.views(), shop.folder.mark(), shop.folder.recovery()
+	if job.Archive, err = findArchive(ctx, shop.cfg, shop.name, job.Store); err != nil {
+		return none, err
+	}
+	job.Progress = func(stage string, total uint64) (func(uint64), func()) {
+		bar := a.progressBar(stage, int64(total))
+		return func(seq uint64) { _ = bar.Set64(int64(seq)) }, func() { _ = bar.Finish() }
+	}
+	result, err := restore.Run(ctx, job)
+	if err != nil {
+		return none, err
+	}
+	// The stream may start where the archive ends, so tools must find that.
+	setting, err := archiveSetting(shop.cfg)
+	if err == nil && setting != "" {
+		err = job.Store.NoteArchiveDir(ctx, setting)
+	}
+	return result, err
+}
