@@ -65,9 +65,9 @@ func (c *Client) Coupon(ctx context.Context, id string) (domain.Coupon, error) {
 	return get[domain.Coupon](ctx, c, "/v1/coupons/"+Segment(id), nil)
 }
 
-// OrderEvents returns a page of an order's history.
-func (c *Client) OrderEvents(ctx context.Context, id string, page Page) (api.EventPage, error) {
-	return get[api.EventPage](ctx, c, "/v1/orders/"+Segment(id)+"/events", page.query(nil))
+// OrderEvents returns an order's history.
+func (c *Client) OrderEvents(ctx context.Context, id string) (api.EventPage, error) {
+	return get[api.EventPage](ctx, c, "/v1/orders/"+Segment(id)+"/events", nil)
 }
 
 // ListOrders returns a page of orders from the views.
