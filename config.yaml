@@ -39,6 +39,7 @@ http:
     cert_file: ""
     key_file: ""
   # The most connections open at once. Each costs memory and a file descriptor.
+  # New orders and reads may wait on three quarters; the rest are kept for payments.
   max_connections: 10000
   # How long a client may take to send a request. Shorter sheds stalled clients
   # sooner; longer suits large batches on slow links.
@@ -53,6 +54,8 @@ redis:
   # An outside Redis (7.0 or later) or Valkey: redis://USER:PASSWORD@HOST:PORT/DB,
   # rediss:// for TLS, or unix:///PATH. Several daemons can share one. Empty
   # runs a private server in DATA/redis, which needs no set-up. Flag: --redis.
+  # Any one node stands for a cluster. For Sentinel, see docs/scaling.md:
+  # redis://SENTINEL:26379?master_name=NAME&addr=OTHER:26379
   url: ""
   # How orderd knows that an outside Redis keeps what it has acknowledged.
   #   auto   Ask the server whether "appendfsync always", WAITAOF or WAIT for a
@@ -98,7 +101,7 @@ clock:
 limits:
   # How many commands may wait in one shop; more are answered "overloaded".
   # A longer queue rides out bigger bursts with slower replies. At least 1000.
-  queue: 20000
+  queue: 40000
   # How long a command waits on an unreachable Redis before it is answered
   # "unavailable". Longer hides a restart or failover; shorter frees callers sooner.
   commit_timeout: 10s

@@ -46,7 +46,7 @@ func Default() Config {
 		Orders:    Orders{TTL: 15 * time.Minute, LatePayment: day, MaxLife: day},
 		Expiry:    Expiry{Notifications: true},
 		Clock:     Clock{MaxJump: time.Minute},
-		Limits:    Limits{Queue: 20000, CommitTimeout: 10 * time.Second},
+		Limits:    Limits{Queue: 40000, CommitTimeout: 10 * time.Second},
 		Retention: 7 * day,
 	}
 }

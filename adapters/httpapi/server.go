@@ -3,6 +3,8 @@ package httpapi
 
 import (
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 
 	"orderd/adapters/api"
@@ -16,6 +18,7 @@ type Server struct {
 	mux      *http.ServeMux
 	access   access
 	shops    []*Shop
+	routes   []string
 }
 
 // New returns a server without shops.
@@ -37,6 +40,7 @@ type Handler func(w http.ResponseWriter, r *http.Request, caller *Caller)
 // HandleShop serves a route such as "GET /v1/status" under /shops/NAME, and for
 // the default shop also as it stands, to callers who have role in that shop.
 func (s *Server) HandleShop(shop, route string, role config.Role, handler Handler) {
+	s.routes = append(s.routes, route)
 	admitted := s.admit(shop, role, handler)
 	s.mux.Handle(strings.Replace(route, " /", " /shops/"+shop+"/", 1), admitted)
 	if shop == config.DefaultShop {
@@ -46,11 +50,17 @@ func (s *Server) HandleShop(shop, route string, role config.Role, handler Handle
 
 // Handle serves a route that belongs to no shop, to callers who have role in all.
 func (s *Server) Handle(route string, role config.Role, handler Handler) {
-	s.mux.Handle(route, s.admit(everyShop, role, handler))
+	s.HandlePublic(route, s.admit(everyShop, role, handler))
 }
 
 // HandlePublic serves a route that needs no token, and so must show no shop's data.
-func (s *Server) HandlePublic(route string, handler http.Handler) { s.mux.Handle(route, handler) }
+func (s *Server) HandlePublic(route string, handler http.Handler) {
+	s.routes = append(s.routes, route)
+	s.mux.Handle(route, handler)
+}
+
+// Routes lists what is served, without the /shops/NAME prefix.
+func (s *Server) Routes() []string { return slices.Compact(slices.Sorted(slices.Values(s.routes))) }
 
 func (s *Server) admit(shop string, role config.Role, handler Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
@@ -73,6 +83,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // noRoute answers as a problem document what the mux would answer as plain text.
 func (s *Server) noRoute(w http.ResponseWriter, r *http.Request) {
+	if s.serveSlashID(w, r) {
+		return
+	}
 	var allowed []string
 	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut} {
 		other := *r
@@ -87,4 +100,23 @@ func (s *Server) noRoute(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
 	Refuse(w, domain.Refuse(api.CodeMethodNotAllowed, "this route takes %s", strings.Join(allowed, " or ")))
+}
+
+// serveSlashID serves a request about the ID "/", which the mux takes for the end
+// of the path although it is escaped. It reports whether r was one.
+func (s *Server) serveSlashID(w http.ResponseWriter, r *http.Request) bool {
+	segments := strings.Split(r.URL.EscapedPath(), "/")
+	at := slices.IndexFunc(segments, func(segment string) bool { return strings.EqualFold(segment, "%2F") })
+	if at < 0 {
+		return false
+	}
+	segments[at] = "-"
+	handler, pattern := s.mux.Handler(&http.Request{Method: r.Method, URL: &url.URL{Path: strings.Join(segments, "/")}})
+	_, rest, found := strings.Cut(pattern, "{")
+	wildcard, _, _ := strings.Cut(rest, "}")
+	if found = found && wildcard != "$"; found {
+		r.SetPathValue(wildcard, "/")
+		handler.ServeHTTP(w, r)
+	}
+	return found
 }

@@ -70,6 +70,16 @@ func TestSaleFromStockToViews(t *testing.T) {
 	require.Equal(t, "a/1 {x}|paid\nb|expired\nc|pending\nc\nshort|499|wrong_amount\n", string(stock))
 }
 
+func TestAnyIDWorksInAPath(t *testing.T) {
+	t.Parallel()
+	d := startDaemon(t)
+	for id, escaped := range map[string]string{"/": "%2F", "a//b/": "a%2F%2Fb%2F", "..": "%2E%2E", "50% ?#": "50%25%20%3F%23", "茶": "茶"} {
+		d.expect(200, "PUT", "/v1/stock/"+escaped, `{"on_hand":1}`)
+		d.expect(201, "POST", "/v1/orders", orderFor(id, id, ""))
+		require.Equal(t, id, bodyAs[domain.Order](t, d.expect(200, "POST", "/v1/orders/"+escaped+"/cancel", "")).ID)
+	}
+}
+
 func TestListsArePaged(t *testing.T) {
 	t.Parallel()
 	d := startDaemon(t)
