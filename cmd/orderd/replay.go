@@ -35,6 +35,9 @@ The daemon may be running. The replay never ends inside a command.`,
 					return err
 				}
 			}
+			if cmd.Flag("from").Changed {
+				return a.replayExport(cmd, into, until)
+			}
 			shop, err := a.openShop(cmd)
 			if err != nil {
 				return err
@@ -45,6 +48,7 @@ The daemon may be running. The replay never ends inside a command.`,
 		},
 	}
 	addOfflineFlags(cmd)
+	addFromFlag(cmd)
 	cmd.Flags().StringVar(&into, "into", "", "write to this `FILE`, which must not exist")
 	cmd.Flags().StringVar(&limit, "until", "", "stop after this `SEQ|TIME`: an event's number, or an RFC 3339 time")
 	return cmd
