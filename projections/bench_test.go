@@ -37,7 +37,7 @@ func (s *sale) Read(_ context.Context, _ uint64, limit int) (page []domain.Entry
 		s.head, page = entry.Position, append(page, entry)
 	}
 	for ; s.placed < s.orders && len(page)+4 <= limit; s.placed++ {
-		now := domain.Time(1_800_000_000_000 + s.placed/20)
+		now := domain.Time(1_800_000_000_000 + s.head.Seq/40)
 		e := domain.Event{At: now, OrderSeq: s.head.Seq + 1, OrderID: s.id(now)}
 		sku := fmt.Sprint("sku-", int(float64(s.skus)*s.random.Float64()*s.random.Float64()*s.random.Float64()))
 		moved := domain.Movement{Moves: []domain.Move{{SKU: sku, Qty: 1, Levels: domain.Levels{OnHand: 1e9, Reserved: int64(s.placed)}}}}

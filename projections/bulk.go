@@ -13,14 +13,13 @@ const bulkBits = 6
 
 // bulk writes rows many to a statement, on the driver's own connection: that
 // saves opening the table and its indexes for each row, and database/sql's copy
-// of each value. An error is kept until flush.
+// of each value. An error fails the connection's transaction.
 type bulk struct {
 	conn       *conn
 	head, tail string
 	width      int
 	args       []driver.NamedValue
 	prepared   [bulkBits + 1]driver.Stmt // for 1, 2, 4… rows
-	err        error
 }
 
 // newBulk prepares to insert rows of columns. OnConflict, if given, is what to SET
@@ -41,28 +40,22 @@ func (b *bulk) add(row ...driver.Value) {
 		b.args = append(b.args, driver.NamedValue{Value: value})
 	}
 	if len(b.args) == b.width<<bulkBits {
-		b.send()
+		b.flush()
 	}
 }
 
-// flush writes the rows that are left, and returns the first error since the
-// last flush.
-func (b *bulk) flush() error {
-	b.send()
-	err := b.err
-	b.err = nil
-	return err
-}
-
-func (b *bulk) send() {
-	for rest := b.args; len(rest) > 0 && b.err == nil; {
+// flush writes the rows that are waiting, or drops them if the transaction has failed.
+func (b *bulk) flush() {
+	for rest := b.args; len(rest) > 0; {
 		size := bits.Len(uint(len(rest)/b.width)) - 1
 		args := rest[:b.width<<size]
 		rest = rest[len(args):]
 		for i := range args {
 			args[i].Ordinal = i + 1
 		}
-		b.err = b.conn.Raw(func(raw any) error { return b.exec(raw.(driver.Conn), size, args) })
+		b.conn.attempt(func() error {
+			return b.conn.Raw(func(raw any) error { return b.exec(raw.(driver.Conn), size, args) })
+		})
 	}
 	clear(b.args)
 	b.args = b.args[:0]

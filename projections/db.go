@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,15 +18,15 @@ import (
 
 // livePragmas set up the file that readers share. With synchronous=NORMAL a power
 // cut can lose the last commits but tears none, and they are projected again.
-// The size limit shrinks a WAL that a long outside read made grow.
+// The automatic checkpoint is for when the walKeeper falls behind, and the size
+// limit shrinks a WAL that a long outside read made grow.
 const livePragmas = `
-	PRAGMA page_size = ` + pageSize + `;
 	PRAGMA journal_mode = WAL;
 	PRAGMA synchronous = NORMAL;
 	PRAGMA temp_store = MEMORY;
 	PRAGMA cache_size = -16384;
-	PRAGMA wal_autocheckpoint = 2000;
-	PRAGMA journal_size_limit = 33554432;`
+	PRAGMA wal_autocheckpoint = 25000;
+	PRAGMA journal_size_limit = 67108864;`
 
 const (
 	firstRetry   = 50 * time.Millisecond
@@ -143,8 +144,27 @@ func (db *DB) follow(ctx context.Context, feed Feed, log *slog.Logger) error {
 	if err := db.loadCheckpoint(ctx); err != nil {
 		return err
 	}
-	p := pipeline{writer: db.writer, committed: db.setCheckpoint}
-	return p.run(ctx, feed.route)
+	return db.project(ctx, feed)
+}
+
+func (db *DB) project(ctx context.Context, feed Feed) error {
+	c, err := openConn(ctx, db.path, "")
+	if err != nil {
+		return err
+	}
+	keeper := walKeeper{conn: c, writing: &db.writer.writing, written: make(chan struct{}, 1)}
+	ctx, stop := context.WithCancel(ctx)
+	var keeping sync.WaitGroup
+	keeping.Go(func() { keeper.run(ctx) })
+
+	p := pipeline{writer: db.writer, committed: func(at domain.Position) {
+		db.setCheckpoint(at)
+		signal(keeper.written)
+	}}
+	err = p.run(ctx, feed.route)
+	stop()
+	keeping.Wait()
+	return errors.Join(err, c.close())
 }
 
 // Close closes the file. Follow must have returned.

@@ -2,6 +2,7 @@ package projections
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 
 	"orderd/domain"
@@ -10,7 +11,6 @@ import (
 // draftPragmas suit a file that nobody else reads, and that is thrown away
 // after any failure.
 const draftPragmas = `
-	PRAGMA page_size = ` + pageSize + `;
 	PRAGMA journal_mode = OFF;
 	PRAGMA synchronous = OFF;
 	PRAGMA cache_size = -16384;`
@@ -24,12 +24,20 @@ type draft struct {
 	path string
 }
 
+// draftPageSize suits a file that is written once, in order. Live views keep
+// SQLite's 4096, because each random order ID makes a commit write a whole page.
+const draftPageSize = 16384
+
 func newDraft(ctx context.Context, folder string, progress Progress) (*draft, error) {
+	return newDraftWithPages(ctx, folder, draftPageSize, progress)
+}
+
+func newDraftWithPages(ctx context.Context, folder string, pageSize int, progress Progress) (*draft, error) {
 	d := &draft{path: filepath.Join(folder, "draft.db")}
 	if err := createEmpty(d.path); err != nil {
 		return nil, err
 	}
-	c, err := openConn(ctx, d.path, draftPragmas+baseSchema())
+	c, err := openConn(ctx, d.path, fmt.Sprintf("PRAGMA page_size = %d;", pageSize)+draftPragmas+baseSchema())
 	if err != nil {
 		return nil, err
 	}

@@ -178,6 +178,29 @@ func TestAFullDiskIsOutlasted(t *testing.T) {
 	require.Equal(t, dump(t, project(t, shop.Entries).path), dump(t, db.path))
 }
 
+func TestAFullDiskAtAnyStatementWritesNothing(t *testing.T) {
+	shop := randomShop(t, 7, 700)
+	start := whole(shop, 100)
+	db := project(t, start)
+	rest := newPage(&page{})
+	for i, entry := range shop.Entries[len(start):] {
+		require.NoError(t, rest.fold([]verified{{&shop.Events[len(start)+i], entry.Hash, entry.Payload}}))
+	}
+	var pages int
+	require.NoError(t, db.pool.QueryRowContext(t.Context(), `PRAGMA page_count`).Scan(&pages))
+	for ; ; pages++ {
+		require.NoError(t, db.writer.exec(line(`PRAGMA max_page_count =`, pages)))
+		attempt := newPage(rest) // writing changes a page
+		require.NoError(t, attempt.fold(rest.events))
+		err := db.writer.write(attempt)
+		if err == nil {
+			break
+		}
+		require.True(t, transient(err), err)
+	}
+	require.Equal(t, dump(t, project(t, shop.Entries).path), dump(t, db.path))
+}
+
 func TestOutsideReadersSeeWholeCommands(t *testing.T) {
 	shop := rush(t, 400)
 	db := open(t, newPath(t))
@@ -192,24 +215,28 @@ func TestOutsideReadersSeeWholeCommands(t *testing.T) {
 }
 
 func TestTheWALShrinksAfterALongRead(t *testing.T) {
-	shop := rush(t, 30)
+	shop := rush(t, 3000)
 	db := project(t, nil)
 	walSize := func() int64 {
 		info, err := os.Stat(db.path + "-wal")
 		require.NoError(t, err)
 		return info.Size()
 	}
-	reading, err := outside(t, db.path).BeginTx(t.Context(), nil)
+	reader := outside(t, db.path)
+	reading, err := reader.BeginTx(t.Context(), nil)
 	require.NoError(t, err)
 	rowsOf(t, reading, `SELECT * FROM stock`)
-	require.NoError(t, db.writer.exec(`CREATE TABLE ballast AS SELECT zeroblob(40000000)`))
-	require.NoError(t, db.Follow(t.Context(), feedOf(shop.Entries[:21]), quiet))
-	require.Greater(t, walSize(), int64(40_000_000))
+	const limit = 64 << 20
+	rowsOf(t, reader, line(`CREATE TABLE ballast AS SELECT zeroblob(`, limit, `)`))
+	source := follow(t, db, shop.Entries)
+	source.show(t, db, 3)
+	require.Greater(t, walSize(), int64(limit))
 
 	require.NoError(t, reading.Rollback())
-	require.NoError(t, db.Follow(t.Context(), feedOf(shop.Entries[:41]), quiet))
-	require.NoError(t, db.Follow(t.Context(), feedOf(shop.Entries), quiet))
-	require.LessOrEqual(t, walSize(), int64(32<<20))
+	for n := 5; walSize() > limit; n += 2 {
+		require.Less(t, n, len(shop.Entries), "the WAL stays long though commits go on")
+		source.show(t, db, n)
+	}
 }
 
 func TestFilesAreForTheOwnerAndGroup(t *testing.T) {

@@ -9,7 +9,8 @@ CREATE UNIQUE INDEX order_by_id ON order_rows (id);
 CREATE INDEX order_by_status ON order_rows (status);
 CREATE INDEX order_by_customer ON order_rows (seq >> 16, customer) WHERE customer IS NOT NULL;
 CREATE INDEX line_by_sku ON line_rows (order_seq >> 16, sku, status);
-CREATE INDEX move_by_sku ON move_rows (seq >> 16, sku);
+-- A plain one, at that cost: it also gives a busy SKU's latest moves without sorting them all.
+CREATE INDEX move_by_sku ON move_rows (sku);
 -- The events that place an order follow its key, and need no index.
 CREATE INDEX later_event_by_order ON event_log (order_seq) WHERE seq > order_seq + 2;
 CREATE INDEX money_by_order ON money_rows (order_seq);
@@ -27,7 +28,7 @@ INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
     ('line_rows', 'line_rows', '1000000 1 1'),
     ('line_rows', 'line_by_sku', '1000000 100000 20 10'),
     ('move_rows', 'move_rows', '2000000 1 1'),
-    ('move_rows', 'move_by_sku', '2000000 200000 20'),
+    ('move_rows', 'move_by_sku', '2000000 40'),
     ('event_log', NULL, '4000000'),
     ('event_log', 'later_event_by_order', '2000000 2'),
     ('money_rows', 'money_by_order', '500000 1'),

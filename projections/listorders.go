@@ -53,7 +53,9 @@ func (f OrderFilter) query() string {
 			AND (?3 = '' OR EXISTS (SELECT 1 FROM line_rows WHERE order_seq = seq AND +sku = ?3))
 			ORDER BY seq >> 16 DESC, seq DESC`
 	case f.SKU != "":
-		keys = `SELECT order_seq FROM line_rows l INDEXED BY line_by_sku WHERE sku = ?3 AND order_seq < ?4`
+		// Naming the parts of the index skips those that are newer than the cursor.
+		keys = `WITH RECURSIVE parts(n) AS (SELECT min(?4, seq) >> 16 FROM checkpoint UNION ALL SELECT n - 1 FROM parts WHERE n > 0)
+			SELECT order_seq FROM line_rows l INDEXED BY line_by_sku WHERE order_seq >> 16 IN parts AND sku = ?3 AND order_seq < ?4`
 		if f.Status != "" {
 			keys += ` AND status = ?1`
 		}

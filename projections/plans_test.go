@@ -57,15 +57,27 @@ func TestLookupsUseIndexes(t *testing.T) {
 	}
 }
 
+func TestTheLatestRowsNeedNoSort(t *testing.T) {
+	db := project(t, nil)
+	for _, query := range []string{
+		`stock_ledger WHERE sku = 'x' AND at <= '2027' ORDER BY seq DESC LIMIT 1`,
+		`orders WHERE status = 'paid' ORDER BY placed_seq DESC LIMIT 20`,
+		`events ORDER BY seq DESC LIMIT 20`,
+	} {
+		explain := `EXPLAIN QUERY PLAN SELECT * FROM ` + query
+		assert.NotContains(t, strings.Join(rowsOf(t, db.pool, explain), "\n")+stockSQLite(t, db.path, explain), "B-TREE", query)
+	}
+}
+
 func TestOrderListsUseIndexes(t *testing.T) {
 	db := project(t, nil)
 	for _, status := range []domain.Status{"", domain.Paid} {
 		for _, f := range []OrderFilter{{status, "", ""}, {status, "c", ""}, {status, "", "s"}, {status, "c", "s"}} {
 			plan := strings.Join(rowsOf(t, db.pool, `EXPLAIN QUERY PLAN `+f.query(), f.Status, f.Customer, f.SKU, 99, 10), "\n")
-			assert.NotContains(t, plan, "SCAN", f)
+			assert.NotRegexp(t, `SCAN (order_rows|line_rows|l\b|twin)`, plan, f)
 			assert.NotContains(t, plan, "TEMP B-TREE FOR ORDER BY", "%v must not sort all that it finds", f)
 			if f.Customer != "" || f.SKU != "" {
-				assert.Contains(t, plan, "ANY(", f)
+				assert.Regexp(t, ` AND (customer|sku)=\?`, plan, f)
 			}
 		}
 	}

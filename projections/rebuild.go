@@ -48,7 +48,11 @@ func (db *DB) rebuild(ctx context.Context, history supply, head uint64, progress
 	if err := errors.Join(os.RemoveAll(folder), os.Mkdir(folder, 0o700)); err != nil {
 		return Rebuilt{}, err
 	}
-	d, err := newDraft(ctx, folder, progress)
+	var pageSize int // the copy cannot change it
+	if err := db.writer.QueryRowContext(ctx, `PRAGMA page_size`).Scan(&pageSize); err != nil {
+		return Rebuilt{}, err
+	}
+	d, err := newDraftWithPages(ctx, folder, pageSize, progress)
 	if err != nil {
 		return Rebuilt{}, err
 	}

@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -15,9 +16,6 @@ import (
 // the -wal and -shm files.
 const fileMode = 0o640
 
-// pageSize can never change: a rebuild cannot give a file in WAL mode another.
-const pageSize = "8192"
-
 // dsn names an existing file. Mode is "ro" or "rw".
 func dsn(path, mode string) string {
 	name := url.URL{Path: filepath.Clean(path)}
@@ -28,6 +26,10 @@ func dsn(path, mode string) string {
 type conn struct {
 	*sql.Conn
 	pool *sql.DB
+	// fault is the first failure in the open transaction. Nothing may be written
+	// after it: on a full disk SQLite rolls back by itself, and would then commit
+	// each later statement alone.
+	fault error
 }
 
 func openConn(ctx context.Context, path, pragmas string) (*conn, error) {
@@ -53,12 +55,36 @@ func (c *conn) exec(statement string, args ...any) error {
 	return err
 }
 
+// attempt runs a step of a transaction, unless an earlier one has failed.
+func (c *conn) attempt(step func() error) {
+	if c.fault == nil {
+		err := step()
+		c.fault = cmp.Or(c.fault, err) // a step may have steps of its own
+	}
+}
+
+// change runs a statement of a transaction, and reports whether it found a row.
+func (c *conn) change(statement string, args ...any) (found bool, err error) {
+	c.attempt(func() error {
+		result, err := c.ExecContext(context.Background(), statement, args...)
+		if err != nil {
+			return err
+		}
+		n, err := result.RowsAffected()
+		found = n > 0
+		return err
+	})
+	return found, c.fault
+}
+
 // transact runs work in a write transaction.
 func (c *conn) transact(work func() error) error {
 	if err := c.exec("BEGIN IMMEDIATE"); err != nil {
 		return err
 	}
-	err := work()
+	c.attempt(work)
+	err := c.fault
+	c.fault = nil
 	if err == nil {
 		err = c.exec("COMMIT")
 	}

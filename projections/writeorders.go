@@ -66,7 +66,7 @@ func (w *writer) updateOrders(orders []*orderChange, t *totals) error {
 		}
 	}
 	for status, seqs := range moved {
-		err := w.exec(`UPDATE OR FAIL line_rows SET status = ? WHERE order_seq IN (SELECT value FROM json_each(?))`, status, jsonList(seqs))
+		_, err := w.change(`UPDATE OR FAIL line_rows SET status = ? WHERE order_seq IN (SELECT value FROM json_each(?))`, status, jsonList(seqs))
 		if err != nil {
 			return err
 		}
@@ -80,9 +80,7 @@ func (w *writer) finishOrder(was domain.Status, o *orderChange, t *totals) error
 		if r.Line < 0 || r.Line >= len(o.Lines) {
 			return fmt.Errorf("a refund names line %d, which order %q does not have", r.Line, o.ID)
 		}
-		if err := w.lines.flush(); err != nil { // the line must be there first
-			return err
-		}
+		w.lines.flush() // the line must be there first
 		w.refundedLines.add(int64(o.PlacedSeq), int64(r.Line), r.RefundedQty)
 	}
 	t.count(was, o)

@@ -1,10 +1,9 @@
 package projections
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"orderd/domain"
 )
@@ -16,7 +15,8 @@ var errCheckpointMoved = errors.New("the views were rebuilt meanwhile")
 type writer struct {
 	*conn
 	// at is the file's checkpoint, as last read or written.
-	at domain.Position
+	at      domain.Position
+	writing sync.Mutex
 
 	statements
 }
@@ -25,16 +25,16 @@ func newWriter(c *conn) *writer { return &writer{conn: c, statements: newStateme
 
 // write commits a page that is not empty, together with its checkpoint.
 func (w *writer) write(p *page) error {
+	w.writing.Lock()
+	defer w.writing.Unlock()
 	end := p.events[len(p.events)-1].position()
 	err := w.transact(func() error {
-		if err := w.moveCheckpoint(end); err != nil {
-			return err
+		w.attempt(func() error { return w.moveCheckpoint(end) })
+		w.attempt(func() error { return w.writeRows(p) })
+		for _, b := range w.all {
+			b.flush()
 		}
-		err := w.writeRows(p)
-		for _, b := range w.all { // even after an error, so that no row waits for the next page
-			err = cmp.Or(err, b.flush())
-		}
-		return err
+		return nil
 	})
 	if err != nil {
 		return fmt.Errorf("write events %d to %d: %w", w.at.Seq+1, end.Seq, err)
@@ -45,23 +45,13 @@ func (w *writer) write(p *page) error {
 
 // moveCheckpoint is what makes each event count once, whoever else has the file open.
 func (w *writer) moveCheckpoint(to domain.Position) error {
-	found, err := w.execOne(`UPDATE checkpoint SET seq = ?, hash = ?
+	found, err := w.change(`UPDATE checkpoint SET seq = ?, hash = ?
 		WHERE seq = ? AND hash = ? AND (SELECT user_version FROM pragma_user_version) = ?`,
 		to.Seq, to.Hash[:], w.at.Seq, w.at.Hash[:], schemaVersion)
 	if err == nil && !found {
 		return errCheckpointMoved
 	}
 	return err
-}
-
-// execOne reports whether the statement changed a row.
-func (w *writer) execOne(statement string, args ...any) (bool, error) {
-	result, err := w.ExecContext(context.Background(), statement, args...)
-	if err != nil {
-		return false, err
-	}
-	n, err := result.RowsAffected()
-	return n > 0, err
 }
 
 func (w *writer) writeRows(p *page) error {
@@ -116,10 +106,8 @@ func (w *writer) writeMoney(p *page, t *totals) error {
 }
 
 func (w *writer) settle(m moneyRow) error {
-	if err := w.dues.flush(); err != nil {
-		return err
-	}
-	found, err := w.execOne(`DELETE FROM due_rows WHERE order_seq = ? AND payment_id = ?`, m.event.OrderSeq, m.PaymentID)
+	w.dues.flush()
+	found, err := w.change(`DELETE FROM due_rows WHERE order_seq = ? AND payment_id = ?`, m.event.OrderSeq, m.PaymentID)
 	if err == nil && !found {
 		return inapplicable(m.event, fmt.Errorf("payment %q is not due", m.PaymentID))
 	}
