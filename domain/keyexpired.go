@@ -1,5 +1,10 @@
 package domain
 
+import (
+	"strings"
+	"unicode/utf8"
+)
+
 // ReportKey records that another program's Redis key has expired.
 type ReportKey struct{ Expired KeyExpired }
 
@@ -15,6 +20,14 @@ type KeyExpired struct {
 	Deadline Time   `json:"deadline,omitempty"`
 	// Inferred says that the key was found gone, with no notification seen.
 	Inferred bool `json:"inferred"`
+}
+
+// NewReportKey returns the command that records e for a key, whose name may have any bytes.
+func NewReportKey(key string, e KeyExpired) *ReportKey {
+	if e.Key = key; !utf8.ValidString(key) {
+		e.Key, e.KeyBase64 = strings.ToValidUTF8(key, "\ufffd"), []byte(key)
+	}
+	return &ReportKey{Expired: e}
 }
 
 // Check implements Command.

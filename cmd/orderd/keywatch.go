@@ -1,0 +1,19 @@
+package main
+
+import (
+	"context"
+
+	"orderd/adapters/keywatch"
+)
+
+func init() { features = append(features, wireKeyWatch) }
+
+// wireKeyWatch reports watched keys in the default shop, which is the first.
+func wireKeyWatch(_ context.Context, d *daemon) error {
+	sources, err := keywatch.Sources(d.cfg.Watch)
+	for _, source := range sources {
+		s := d.shops[0]
+		d.senders.add(keywatch.New(source, s.store, s.writer, s.log).Run)
+	}
+	return err
+}
