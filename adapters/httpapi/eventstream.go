@@ -31,8 +31,9 @@ func (s *Server) streamEvents(w http.ResponseWriter, r *http.Request, shop *Shop
 	}
 	shop.streams.Add(1)
 	defer shop.streams.Add(-1)
-	if most := max(1, s.settings.MaxConnections/2); s.openStreams() > most {
-		Refuse(w, domain.Refuse(writer.CodeOverloaded, "%d event streams are open, which is half of http.max_connections", most))
+	// With the requests that may wait in the room, this leaves connections for payments.
+	if most := max(1, s.settings.MaxConnections/5); s.openStreams() > most {
+		Refuse(w, domain.Refuse(writer.CodeOverloaded, "%d event streams are open, which is a fifth of http.max_connections", most))
 		return
 	}
 	ctx := r.Context()

@@ -32,14 +32,19 @@ func (shop *Shop) fromViews(read viewRead, parameters ...string) Handler {
 		}
 		shop.awaitViews(r.Context())
 		body, err := read(r, q)
-		switch {
-		case err == nil:
-			Respond(w, body)
-		case errors.As(err, &refusal):
-			Refuse(w, refusal)
-		default:
-			Refuse(w, domain.Refuse(writer.CodeUnavailable, "cannot read the views: %v", err))
-		}
+		respondOr(w, body, err, "cannot read the views")
+	}
+}
+
+// respondOr answers with body, or with err: a refusal as it is, and any other as
+// the reason for being unavailable.
+func respondOr(w http.ResponseWriter, body any, err error, failure string) {
+	if refusal, refused := errors.AsType[*domain.Refusal](err); refused {
+		Refuse(w, refusal)
+	} else if err != nil {
+		Refuse(w, domain.Refuse(writer.CodeUnavailable, "%s: %v", failure, err))
+	} else {
+		Respond(w, body)
 	}
 }
 

@@ -111,7 +111,7 @@ func TestEventsArePagedAndFiltered(t *testing.T) {
 
 func TestEventStreamsResumeOutliveTimeoutsAndEndAtAStop(t *testing.T) {
 	const timeout = time.Second
-	d := startDaemon(t, "ORDERD_HTTP_READ_TIMEOUT="+timeout.String(), "ORDERD_HTTP_WRITE_TIMEOUT=3s", "ORDERD_HTTP_MAX_CONNECTIONS=8")
+	d := startDaemon(t, "ORDERD_HTTP_READ_TIMEOUT="+timeout.String(), "ORDERD_HTTP_WRITE_TIMEOUT=3s", "ORDERD_HTTP_MAX_CONNECTIONS=20")
 	placeTimeouts(d, "a", "b", "c")
 	require.Contains(t, d.expect(http.StatusBadRequest, "GET", "/v1/events?after=4", "", "Accept: text/event-stream").body, "ends at event 3")
 
@@ -133,7 +133,7 @@ func TestEventStreamsResumeOutliveTimeoutsAndEndAtAStop(t *testing.T) {
 
 func TestAStalledEventReaderIsDropped(t *testing.T) {
 	t.Parallel()
-	d := startDaemon(t, "ORDERD_HTTP_MAX_CONNECTIONS=3")
+	d := startDaemon(t, "ORDERD_HTTP_MAX_CONNECTIONS=9")
 	stalled, err := net.Dial("tcp", strings.TrimPrefix(d.url, "http://"))
 	require.NoError(t, err)
 	defer stalled.Close()

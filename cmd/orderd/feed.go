@@ -4,25 +4,48 @@ import (
 	"context"
 
 	"orderd/adapters/feed"
+	"orderd/adapters/webhook"
 )
 
 func init() { features = append(features, wireFeeds) }
 
-// wireFeeds gives each shop its live feed.
-func wireFeeds(_ context.Context, d *daemon) error {
+// wireFeeds gives each shop its live feed, and the webhooks that follow it.
+func wireFeeds(ctx context.Context, d *daemon) error {
+	endpoints, err := webhook.NewEndpoints(d.cfg.Webhooks)
+	if err != nil {
+		return err
+	}
 	for _, s := range d.shops {
 		events := feed.New(s.history, s.lastSeq, s.log)
 		d.readers.add(events.Run)
 		d.api.AddFeed(s.name, events)
+		if err := d.wireWebhooks(ctx, s, events, endpoints); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+func (d *daemon) wireWebhooks(ctx context.Context, s *shop, events *feed.Feed, endpoints []*webhook.Endpoint) error {
+	source := webhook.Shop{
+		Name: s.name, Redis: d.redis.Client, Feed: events, Log: s.log,
+		Seen: func() uint64 { return s.writer.Mark.Position().Seq },
+	}
+	var outboxes []*webhook.Outbox
+	for _, endpoint := range endpoints {
+		outbox, err := webhook.Open(ctx, source, endpoint)
+		if err != nil {
+			return err
+		}
+		d.readers.add(outbox.Run)
+		outboxes = append(outboxes, outbox)
+	}
+	d.api.AddWebhooks(s.name, outboxes)
 	return nil
 }
 
 // lastSeq asks Redis, since another daemon may have written last.
 func (s *shop) lastSeq(ctx context.Context) (uint64, error) {
 	snapshot, err := s.store.Load(ctx, nil)
-	if err != nil {
-		return 0, err
-	}
-	return snapshot.Head.Seq, nil
+	return snapshot.Head.Seq, err
 }

@@ -1,0 +1,124 @@
+package webhook
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ThreeDotsLabs/watermill-redisstream/pkg/redisstream"
+	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/redis/go-redis/v9"
+
+	"orderd/adapters/api"
+	"orderd/domain"
+)
+
+// resendPage is how many dead letters one step of a resend moves.
+const resendPage = 500
+
+// entryID matches the ID of a dead letter, which is that of its stream entry.
+var entryID = regexp.MustCompile(`^[0-9]{1,18}-[0-9]{1,18}$`)
+
+// resendScript takes triples of a dead letter's ID, its seq and its member of the
+// resend set, and returns how many it moved.
+var resendScript = redis.NewScript(`#!lua flags=allow-oom
+	local moved = 0
+	for i = 1, #ARGV, 3 do
+		if redis.call('XDEL', KEYS[1], ARGV[i]) == 1 then
+			redis.call('ZADD', KEYS[2], ARGV[i + 1], ARGV[i + 2])
+			moved = moved + 1
+		end
+	end
+	return moved`)
+
+func (o *Outbox) bury(ctx context.Context, event domain.Entry, attempts int, cause error) error {
+	msg := message.NewMessageWithContext(ctx, messageID(o.shop.Name, event.Position), event.Payload)
+	msg.Metadata = message.Metadata{"name": string(event.Type), "attempts": strconv.Itoa(attempts), "cause": cause.Error()}
+	return o.deadLetters.Publish(o.ledger.dead, msg)
+}
+
+// DeadLetters returns a page of the events that were given up, oldest first. A bad
+// cursor is a *[domain.Refusal].
+func (o *Outbox) DeadLetters(ctx context.Context, after string, limit int) (api.DeadLetterPage, error) {
+	from := "-"
+	if after != "" {
+		if from = "(" + after; !entryID.MatchString(after) {
+			return api.DeadLetterPage{}, domain.Refuse(domain.CodeInvalid, "cursor %.64q is not one that this list gave out", after)
+		}
+	}
+	letters, err := o.readDead(ctx, from, "+", limit+1)
+	page := api.DeadLetterPage{DeadLetters: letters}
+	if len(letters) > limit {
+		page.DeadLetters, page.Next = letters[:limit], letters[limit-1].ID
+	}
+	return page, err
+}
+
+func (o *Outbox) readDead(ctx context.Context, from, to string, limit int) ([]api.DeadLetter, error) {
+	entries, err := o.shop.Redis.XRangeN(ctx, o.ledger.dead, from, to, int64(limit)).Result()
+	letters := make([]api.DeadLetter, len(entries))
+	for i, entry := range entries {
+		msg, err := redisstream.DefaultMarshallerUnmarshaller{}.Unmarshal(entry.Values)
+		if err != nil {
+			return nil, fmt.Errorf("dead letter %s: %w", entry.ID, err)
+		}
+		millis, _, _ := strings.Cut(entry.ID, "-")
+		at, _ := strconv.ParseInt(millis, 10, 64)
+		attempts, _ := strconv.Atoi(msg.Metadata.Get("attempts"))
+		letters[i] = api.DeadLetter{
+			ID: entry.ID, At: domain.Time(at), WebhookID: msg.UUID,
+			Attempts: attempts, Cause: msg.Metadata.Get("cause"), Event: []byte(msg.Payload),
+		}
+	}
+	return letters, err
+}
+
+// Resend puts the dead letters with these IDs back in line, each for a new day of
+// attempts, and says how many. If one is unknown, it moves none and returns a
+// *[domain.Refusal].
+func (o *Outbox) Resend(ctx context.Context, ids []string) (int, error) {
+	var letters []api.DeadLetter
+	for _, id := range ids {
+		if !entryID.MatchString(id) {
+			return 0, domain.Refuse(domain.CodeInvalid, "%.64q is not the ID of a dead letter, such as 1798902000000-0", id)
+		}
+		found, err := o.readDead(ctx, id, id, 1)
+		if err != nil {
+			return 0, err
+		}
+		if len(found) == 0 {
+			return 0, domain.Refuse(domain.CodeNotFound, "webhook %s has no dead letter %s", o.Name(), id)
+		}
+		letters = append(letters, found...)
+	}
+	return o.revive(ctx, letters)
+}
+
+// ResendAll is like [Outbox.Resend], for every dead letter.
+func (o *Outbox) ResendAll(ctx context.Context) (int, error) {
+	for total := 0; ; {
+		letters, err := o.readDead(ctx, "-", "+", resendPage)
+		if err != nil || len(letters) == 0 {
+			return total, err
+		}
+		moved, err := o.revive(ctx, letters)
+		if total += moved; err != nil {
+			return total, err
+		}
+	}
+}
+
+func (o *Outbox) revive(ctx context.Context, letters []api.DeadLetter) (int, error) {
+	var args []any
+	for _, letter := range letters {
+		delivery, err := newDelivery(letter.Event, time.Now())
+		if err != nil {
+			return 0, fmt.Errorf("dead letter %s: %w", letter.ID, err)
+		}
+		args = append(args, letter.ID, delivery.seq, delivery.member())
+	}
+	return resendScript.Run(ctx, o.shop.Redis, []string{o.ledger.dead, o.ledger.resend}, args...).Int()
+}
