@@ -124,11 +124,7 @@ func (a *Archiver) writeSegment(ctx context.Context, now redisstore.Snapshot, sl
 	}
 	first := a.end.Seq + 1
 	if err == nil {
-		_, err = Publish(a.draft(), a.folder.Path(first), a.end, func(yield func(domain.Entry, error) bool) {
-			for i := 0; i < len(entries) && yield(entries[i], nil); {
-				i++
-			}
-		})
+		_, err = Publish(a.draft(), a.folder.Path(first), a.end, Each(entries))
 	}
 	if err == nil {
 		a.end, a.lastSegment = entries[len(entries)-1].Position, first

@@ -52,6 +52,17 @@ func WriteFile(path string, entries iter.Seq2[domain.Entry, error]) (last domain
 	return last, file.Sync()
 }
 
+// Each yields entries that are in memory, for WriteFile or Publish.
+func Each(entries []domain.Entry) iter.Seq2[domain.Entry, error] {
+	return func(yield func(domain.Entry, error) bool) {
+		for _, entry := range entries {
+			if !yield(entry, nil) {
+				return
+			}
+		}
+	}
+}
+
 // ReadFile yields the entries of a file of events, compressed or not. An error is
 // the last thing yielded.
 func ReadFile(path string) iter.Seq2[domain.Entry, error] {

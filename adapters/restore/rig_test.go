@@ -31,14 +31,6 @@ func (h history) Read(_ context.Context, after uint64, limit int) ([]domain.Entr
 	return rest[:min(limit, len(rest))], nil
 }
 
-func (h history) all(yield func(domain.Entry, error) bool) {
-	for _, entry := range h {
-		if !yield(entry, nil) {
-			return
-		}
-	}
-}
-
 func (h history) head() domain.Position { return h[len(h)-1].Position }
 
 // randomHistory is the start of every longer one.
@@ -92,7 +84,7 @@ func (r *rig) do(args ...any) { require.NoError(r.t, r.redis.Do(r.t.Context(), a
 
 func (r *rig) file(h history) string {
 	path := filepath.Join(r.t.TempDir(), "backup")
-	_, err := archive.WriteFile(path, h.all)
+	_, err := archive.WriteFile(path, archive.Each(h))
 	require.NoError(r.t, err)
 	return path
 }
@@ -114,7 +106,7 @@ func (r *rig) putViews(h history) {
 func (r *rig) putArchive(ends ...history) {
 	done := 0
 	for _, h := range ends {
-		_, err := archive.WriteFile(r.Archive.Path(uint64(done+1)), h[done:].all)
+		_, err := archive.WriteFile(r.Archive.Path(uint64(done+1)), archive.Each(h[done:]))
 		require.NoError(r.t, err)
 		done = len(h)
 	}

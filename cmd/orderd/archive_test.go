@@ -1,0 +1,50 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"orderd/adapters/redisserver/redistest"
+	"orderd/adapters/redisstore"
+)
+
+func TestArchivedHistoryReadsAsOne(t *testing.T) {
+	t.Parallel()
+	server, shared := redistest.Start(t), t.TempDir()
+	outside := "ORDERD_REDIS_URL=" + server.URL
+	length := func() int64 { return server.Client().XLen(t.Context(), redisstore.KeysOf("default").Events).Val() }
+	stranger := startDaemon(t, outside)
+	o := newOnCall(t, outside, "ORDERD_RETENTION=1s", "ORDERD_ARCHIVE_DIR="+shared)
+	o.openSale()
+	o.eventually("the archiver meets the stranger", func() bool { return strings.Contains(o.log(), "does not share") })
+	require.EqualValues(t, o.status().Head, length())
+	stranger.stop()
+	o.eventually("the stream is trimmed", func() bool { return length() == 1 })
+
+	// Neither the tools nor a new daemon are told of the archive.
+	replayed := filepath.Join(t.TempDir(), "replayed.db")
+	for _, args := range [][]string{{"audit", "verify"}, {"rebuild"}, {"replay", "--into", replayed}, {"backup", filepath.Join(o.home, "backup")}} {
+		result := runProgram(t, nil, append(args, "--data", o.dir, "--redis", server.URL)...)
+		require.Zero(t, result.status, "%v: %s%s", args, result.stdout, result.stderr)
+	}
+	requireSameViews(t, filepath.Join(o.dir, "orders.db"), replayed)
+	joined := startDaemon(t, outside)
+	joined.awaitViews()
+	requireSameViews(t, replayed, filepath.Join(joined.dir, "orders.db"))
+	joined.stop()
+
+	first := filepath.Join(shared, "default", "000000000000001.jsonl.zst")
+	require.NoError(t, os.Remove(first))
+	late := startDaemon(t, outside)
+	late.eventually("the views stop", func() bool { return strings.Contains(late.log(), "the views have stopped") })
+	require.Contains(t, late.log(), first)
+	late.stop()
+	require.Contains(t, o.follow("Damaged or edited data"), first)
+	o.eventually("the segment is written again", func() bool { return length() == 1 })
+	require.FileExists(t, first)
+	o.requireSale(0)
+}
