@@ -36,6 +36,7 @@ func TestArchivedHistoryReadsAsOne(t *testing.T) {
 	joined.awaitViews()
 	requireSameViews(t, replayed, filepath.Join(joined.dir, "orders.db"))
 	joined.stop()
+	o.stop() // or it would write the segment again from the events that it remembers
 
 	first := filepath.Join(shared, "default", "000000000000001.jsonl.zst")
 	require.NoError(t, os.Remove(first))
