@@ -66,8 +66,13 @@ func (s *Store) listen(ctx context.Context, server redis.UniversalClient, expire
 	}
 }
 
+// addingFlags keeps two callers from overwriting each other's flags.
+var addingFlags sync.Mutex
+
 // AddNotifyFlags adds flags to the server's notify-keyspace-events, and removes none.
 func AddNotifyFlags(ctx context.Context, server redis.Cmdable, flags string) error {
+	addingFlags.Lock()
+	defer addingFlags.Unlock()
 	settings, err := server.ConfigGet(ctx, notifySetting).Result()
 	if err != nil {
 		return err
