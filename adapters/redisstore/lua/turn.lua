@@ -21,6 +21,6 @@ redis.set_repl(redis.REPL_NONE) -- not worth a sync to disk
 if #queue == 0 then
   redis.call('DEL', KEYS[1])
 else
-  redis.call('SET', KEYS[1], table.concat(queue, ' '), 'PX', 1000)
+  redis.call('SET', KEYS[1], table.concat(queue, ' '), 'PX', math.max(life, 1000))
 end
 return {ahead, others}
