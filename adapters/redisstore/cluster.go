@@ -27,7 +27,7 @@ func (c *Conn) useCluster() error {
 	o.ReadOnly, o.RouteByLatency, o.RouteRandomly = false, false, false
 	o.DialTimeout, o.ReadTimeout, o.WriteTimeout = replyTimeout, replyTimeout, replyTimeout
 	o.PoolSize, o.PipelinePoolSize = max(o.PoolSize, leastPoolSize), never
-	o.Protocol, o.ContextTimeoutEnabled = 2, true
+	o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = 2, true, true
 	c.Client, c.supervisor = redis.NewClusterClient(o), clusterVotes{}
 	return nil
 }

@@ -105,7 +105,7 @@ func (c *Conn) useServer(o *redis.Options) {
 	o.MaxRetries, o.DialerRetries = never, 1
 	o.DialTimeout, o.ReadTimeout, o.WriteTimeout = replyTimeout, replyTimeout, replyTimeout
 	o.PoolSize, o.PipelinePoolSize = max(o.PoolSize, leastPoolSize), never
-	o.Protocol, o.ContextTimeoutEnabled = 2, true
+	o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = 2, true, true
 	c.Client, c.db = redis.NewClient(o), o.DB
 }
 

@@ -27,15 +27,17 @@ func (c *Conn) useSentinel() error {
 	o.TLSConfig, o.OnConnect = c.secure(o.TLSConfig), c.countDial
 	o.MaxRetries, o.DialerRetries = never, 1
 	o.ReplicaOnly, o.RouteByLatency, o.RouteRandomly = false, false, false
-	// A dial must outlast two questions to a frozen Sentinel, or it never tries another.
+	// Finding the master must outlast two questions to a frozen Sentinel, or it never
+	// tries another. The connection itself gets no longer than usual.
+	o.Dialer = redis.NewDialer(&redis.Options{DialTimeout: replyTimeout, TLSConfig: o.TLSConfig})
 	o.DialTimeout, o.ReadTimeout, o.WriteTimeout = 4*replyTimeout, replyTimeout, replyTimeout
 	o.PoolSize, o.PipelinePoolSize = max(o.PoolSize, leastPoolSize), never
-	o.Protocol, o.ContextTimeoutEnabled = 2, true
+	o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = 2, true, true
 
 	watchers := &sentinels{masterName: o.MasterName, clients: map[string]*redis.Client{}, options: redis.Options{
 		Username: o.SentinelUsername, Password: o.SentinelPassword, TLSConfig: o.TLSConfig,
 		MaxRetries: never, DialerRetries: 1, DialTimeout: replyTimeout, PipelinePoolSize: never,
-		Protocol: 2, ContextTimeoutEnabled: true,
+		Protocol: 2, ContextTimeoutEnabled: true, DisableIdentity: true,
 	}}
 	watchers.masterOptions = watchers.options
 	watchers.masterOptions.Username, watchers.masterOptions.Password = o.Username, o.Password

@@ -130,7 +130,12 @@ func TestSentinelFailoverLosesNothing(t *testing.T) {
 		fault    func(*redistest.Watched)
 	}{
 		"the master dies, and leaves its successor no replica": {1, func(w *redistest.Watched) { w.Master().Kill() }},
-		"the master freezes":               {2, func(w *redistest.Watched) { _ = syscall.Kill(w.Master().PID(), syscall.SIGSTOP) }},
+		"the master freezes": {2, func(w *redistest.Watched) { _ = syscall.Kill(w.Master().PID(), syscall.SIGSTOP) }},
+		"a Sentinel freezes, and the master dies": {1, func(w *redistest.Watched) {
+			master := w.Master()
+			_ = syscall.Kill(w.Sentinels[0].PID(), syscall.SIGSTOP)
+			master.Kill()
+		}},
 		"a master that is well is deposed": {1, func(w *redistest.Watched) { w.Failover() }},
 	} {
 		t.Run(name, func(t *testing.T) {

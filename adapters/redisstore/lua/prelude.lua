@@ -22,9 +22,6 @@ local function check_tail(head)
   if string.sub(head, 1, 9) == 'restoring' then
     return redis.error_reply('UNFIT a restore is running or was interrupted; run orderd restore until it finishes')
   end
-  if string.sub(head, 1, 9) == 'restoring' then
-    return redis.error_reply('UNFIT a restore is running or was interrupted; run orderd restore until it finishes')
-  end
   local last = redis.call('XREVRANGE', events, '+', '-', 'COUNT', 1)[1]
   local seq, hash = string.match(head, '(%d+):(%x+)$')
   if (last and last[1]) == (seq and seq .. '-0') and hash_of(last) == (hash or '') then return end
