@@ -16,71 +16,56 @@ import (
 	"orderd/domain"
 )
 
-// livePragmas set up the file that readers share. With synchronous=NORMAL a power
-// cut can lose the last commits but tears none, and they are projected again.
-// The automatic checkpoint is for when the walKeeper falls behind, and the size
-// limit shrinks a WAL that a long outside read made grow.
-const livePragmas = `
-	PRAGMA journal_mode = WAL;
-	PRAGMA synchronous = NORMAL;
-	PRAGMA temp_store = MEMORY;
-	PRAGMA cache_size = -16384;
-	PRAGMA wal_autocheckpoint = 25000;
-	PRAGMA journal_size_limit = 67108864;`
-
 const (
 	firstRetry   = 50 * time.Millisecond
 	slowestRetry = time.Second
 )
 
+var errFileReplaced = errors.New("the file was deleted or replaced")
+
 // DB is a shop's orders.db, open for writing as well as reading.
 type DB struct {
 	*Reader
 	writer     *writer
+	file       fs.FileInfo // of the file that writer has open
 	checkpoint atomic.Pointer[domain.Position]
 }
 
 // Open opens the file at path, and makes it if it is missing. A file of a newer
 // release is refused, untouched, with [domain.ErrNewerFormat].
 func Open(ctx context.Context, path string) (*DB, error) {
-	if err := createEmpty(path); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := createIfMissing(path); err != nil {
 		return nil, err
 	}
 	reader, err := OpenReader(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	c, err := openConn(ctx, path, livePragmas)
-	if err != nil {
+	db := &DB{Reader: reader}
+	if db.writer, db.file, err = openWriter(ctx, path); err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), reader.Close())
 	}
-	db := &DB{Reader: reader, writer: newWriter(c)}
-	if err := db.prepare(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
+	if err := db.loadCheckpoint(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w; if Redis is whole, move the file away and it is made again", path, err), db.Close())
 	}
 	return db, nil
 }
 
-func createEmpty(path string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
-	if err != nil {
-		return err
-	}
-	return file.Close()
+// replaced reports whether the open file has been deleted, or has lost its name.
+func (db *DB) replaced() bool {
+	now, err := os.Stat(db.path)
+	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(now, db.file)
 }
 
-func (db *DB) prepare(ctx context.Context) error {
-	if err := db.writer.keepWAL(); err != nil {
-		return err
-	}
-	version, err := readVersion(ctx, db.writer)
-	if err == nil && version == noSchema {
-		err = db.writer.transact(func() error { return db.writer.exec(baseSchema() + indexesSQL) })
-	}
+// reopen moves on to the file that now has the name, or to a new one.
+func (db *DB) reopen(ctx context.Context) error {
+	fresh, err := Open(ctx, db.path)
 	if err != nil {
 		return err
 	}
-	return db.loadCheckpoint(ctx)
+	fresh.writer, db.writer, db.file = db.writer, fresh.writer, fresh.file
+	db.reconnect()
+	return fresh.Close()
 }
 
 func (db *DB) loadCheckpoint(ctx context.Context) error {
@@ -131,6 +116,11 @@ func (db *DB) Follow(ctx context.Context, feed Feed, log *slog.Logger) error {
 }
 
 func (db *DB) follow(ctx context.Context, feed Feed, log *slog.Logger) error {
+	if db.replaced() {
+		if err := db.reopen(ctx); err != nil {
+			return err
+		}
+	}
 	version, err := readVersion(ctx, db.writer)
 	if err != nil {
 		return err
@@ -153,16 +143,19 @@ func (db *DB) project(ctx context.Context, feed Feed) error {
 		return err
 	}
 	keeper := walKeeper{conn: c, writing: &db.writer.writing, written: make(chan struct{}, 1)}
-	ctx, stop := context.WithCancel(ctx)
+	ctx, stop := context.WithCancelCause(ctx)
 	var keeping sync.WaitGroup
 	keeping.Go(func() { keeper.run(ctx) })
 
 	p := pipeline{writer: db.writer, committed: func(at domain.Position) {
 		db.setCheckpoint(at)
 		signal(keeper.written)
+		if db.replaced() {
+			stop(errFileReplaced)
+		}
 	}}
 	err = p.run(ctx, feed.route)
-	stop()
+	stop(nil)
 	keeping.Wait()
 	return errors.Join(err, c.close())
 }

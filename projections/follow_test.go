@@ -239,6 +239,34 @@ func TestTheWALShrinksAfterALongRead(t *testing.T) {
 	}
 }
 
+func TestAFileDeletedWhileInUseIsMadeAgain(t *testing.T) {
+	shop := rush(t, 20)
+	want := dump(t, project(t, shop.Entries).path)
+	for _, rebuilt := range []bool{false, true} {
+		db := open(t, newPath(t))
+		source := follow(t, db, shop.Entries)
+		source.show(t, db, 11)
+		require.Len(t, rowsOf(t, db.pool, `SELECT * FROM holds`), 5)
+		require.NoError(t, os.Remove(db.path))
+		if rebuilt {
+			_, err := Rebuild(t.Context(), db.path, feedOf(shop.Entries[:11]), 0, nil)
+			require.NoError(t, err)
+		}
+		source.shown.Store(int64(len(shop.Entries)))
+		require.Eventually(t, func() bool {
+			named, err := OpenReader(t.Context(), db.path)
+			if err != nil {
+				return false
+			}
+			defer named.Close()
+			head, _ := named.Head(t.Context())
+			return head == shop.Head
+		}, patience, 10*time.Millisecond)
+		require.Equal(t, want, dump(t, db.path))
+		require.Len(t, rowsOf(t, db.pool, `SELECT * FROM holds`), 20)
+	}
+}
+
 func TestFilesAreForTheOwnerAndGroup(t *testing.T) {
 	path := newPath(t) + " ?#%41.db"
 	db, err := Open(t.Context(), path)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"orderd/domain"
 )
@@ -32,10 +33,17 @@ func OpenReader(ctx context.Context, path string) (*Reader, error) {
 	}
 	pool.SetMaxOpenConns(maxReaders)
 	pool.SetMaxIdleConns(maxReaders)
+	pool.SetConnMaxLifetime(time.Minute) // for one that was in use during reconnect
 	if _, err := readVersion(ctx, pool); err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), pool.Close())
 	}
 	return &Reader{path: path, pool: pool}, nil
+}
+
+// reconnect lets go of a file that no longer has the name.
+func (r *Reader) reconnect() {
+	r.pool.SetMaxIdleConns(0)
+	r.pool.SetMaxIdleConns(maxReaders)
 }
 
 // Close closes the file.
@@ -66,10 +74,13 @@ func scanEntry(row *sql.Rows, e *domain.Entry) error {
 	return err
 }
 
+// ownPageEvents is small, because an event can be a hundred kilobytes long.
+const ownPageEvents = 200
+
 // supply passes on the file's own events.
 func (r *Reader) supply(ctx context.Context, after uint64, accept func([]byte, domain.Hash) error) error {
 	for {
-		entries, err := r.Read(ctx, after, 1000)
+		entries, err := r.Read(ctx, after, ownPageEvents)
 		if err != nil || len(entries) == 0 {
 			return err
 		}

@@ -12,10 +12,6 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// fileMode lets the daemon's group read the views. SQLite gives the same mode to
-// the -wal and -shm files.
-const fileMode = 0o640
-
 // dsn names an existing file. Mode is "ro" or "rw".
 func dsn(path, mode string) string {
 	name := url.URL{Path: filepath.Clean(path)}
@@ -140,5 +136,5 @@ func transient(err error) bool {
 		sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY:
 		return true
 	}
-	return errors.Is(err, errCheckpointMoved) || errors.Is(err, errRebuildRunning)
+	return errors.Is(err, errCheckpointMoved) || errors.Is(err, errFileReplaced) || errors.Is(err, errRebuildRunning)
 }

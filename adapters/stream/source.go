@@ -12,7 +12,13 @@ import (
 	"orderd/domain"
 )
 
-const pageSize = 1000
+// Limits on a page. Most events are some hundred bytes long, but an order with
+// much metadata or many lines can have a hundred kilobytes.
+const (
+	firstPageEntries = 64
+	maxPageEntries   = 1000
+	maxPageBytes     = 2 << 20
+)
 
 // Source is a history that can be read from any point.
 type Source interface {
@@ -32,13 +38,9 @@ type LiveSource interface {
 // last thing yielded.
 func Entries(ctx context.Context, source Source, after uint64) iter.Seq2[domain.Entry, error] {
 	return func(yield func(domain.Entry, error) bool) {
-		for at := after; ; {
-			page, err := source.Read(ctx, at, pageSize)
+		for page, err := range pages(ctx, source, after) {
 			if err != nil {
 				yield(domain.Entry{}, err)
-				return
-			}
-			if len(page) == 0 {
 				return
 			}
 			for _, entry := range page {
@@ -46,7 +48,27 @@ func Entries(ctx context.Context, source Source, after uint64) iter.Seq2[domain.
 					return
 				}
 			}
-			at = page[len(page)-1].Seq
+		}
+	}
+}
+
+// pages yields pages that are not empty, each sized by the entries of the one before.
+func pages(ctx context.Context, source Source, after uint64) iter.Seq2[[]domain.Entry, error] {
+	return func(yield func([]domain.Entry, error) bool) {
+		for at, limit := after, firstPageEntries; ; {
+			page, err := source.Read(ctx, at, limit)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if len(page) == 0 || !yield(page, nil) {
+				return
+			}
+			bytes := 1
+			for _, entry := range page {
+				bytes += len(entry.Payload)
+			}
+			at, limit = page[len(page)-1].Seq, min(1+maxPageBytes*len(page)/bytes, maxPageEntries)
 		}
 	}
 }

@@ -87,6 +87,17 @@ func TestEntriesCrossPagesAndEndWithTheError(t *testing.T) {
 	require.ErrorIs(t, last, errDown)
 }
 
+func TestLargeEntriesComeInSmallPages(t *testing.T) {
+	source, large := newShelf(1000), make([]byte, 100<<10)
+	for i := range source.entries {
+		source.entries[i].Payload = large
+	}
+	for _, err := range stream.Entries(t.Context(), source, 0) {
+		require.NoError(t, err)
+	}
+	require.Greater(t, source.reads, 40, "100 MB must not be read at once")
+}
+
 func TestAFiniteSubscriberSendsAllInOrder(t *testing.T) {
 	for _, failure := range []error{nil, errDown} {
 		source := newShelf(2500)

@@ -52,17 +52,17 @@ func (s *subscriber) Subscribe(ctx context.Context, _ string) (<-chan *message.M
 	}
 	ctx, s.cancel = context.WithCancel(ctx)
 	// The next page is read while this one is handled.
-	pages := make(chan []domain.Entry)
+	ahead := make(chan []domain.Entry)
 	messages := make(chan *message.Message)
 	s.running.Go(func() {
-		defer close(pages)
-		if err := s.read(ctx, pages); ctx.Err() == nil {
+		defer close(ahead)
+		if err := s.read(ctx, ahead); ctx.Err() == nil {
 			s.err = err
 		}
 	})
 	s.running.Go(func() {
 		defer close(messages)
-		for page := range pages {
+		for page := range ahead {
 			for i := range page {
 				if !deliver(ctx, &page[i], messages) {
 					return
@@ -73,19 +73,18 @@ func (s *subscriber) Subscribe(ctx context.Context, _ string) (<-chan *message.M
 	return messages, nil
 }
 
-func (s *subscriber) read(ctx context.Context, pages chan<- []domain.Entry) error {
-	for after := s.after; ; {
-		page, err := s.source.Read(ctx, after, pageSize)
-		if err != nil || len(page) == 0 {
+func (s *subscriber) read(ctx context.Context, ahead chan<- []domain.Entry) error {
+	for page, err := range pages(ctx, s.source, s.after) {
+		if err != nil {
 			return err
 		}
-		after = page[len(page)-1].Seq
 		select {
-		case pages <- page:
+		case ahead <- page:
 		case <-ctx.Done():
 			return nil
 		}
 	}
+	return nil
 }
 
 // deliver sends entry until it is acked, and reports whether it was.
