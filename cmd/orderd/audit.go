@@ -35,17 +35,30 @@ func addFromFlag(cmd *cobra.Command) {
 	cmd.PersistentFlags().String("from", "", "read the history from this export `FILE` (- for standard input), with no Redis or data folder")
 }
 
-// openExport opens the file that --from names.
-func (a *app) openExport(cmd *cobra.Command) (*eventfile.Reader, error) {
+// exportFile is the history that --from names.
+type exportFile struct{ *eventfile.Reader }
+
+func (a *app) openExport(cmd *cobra.Command) (file exportFile, err error) {
 	for _, other := range []string{"data", "redis", "shop"} {
 		if cmd.Flag(other).Changed {
-			return nil, usageError("--from and --%s name two histories; give one of them", other)
+			return file, usageError("--from and --%s name two histories; give one of them", other)
 		}
 	}
-	if path := cmd.Flag("from").Value.String(); path != "-" {
-		return eventfile.Open(path)
+	if path := cmd.Flag("from").Value.String(); path == "-" {
+		file.Reader, err = eventfile.NewReader(a.stdin, "standard input")
+	} else {
+		file.Reader, err = eventfile.Open(path)
 	}
-	return eventfile.NewReader(a.stdin, "standard input")
+	return file, err
+}
+
+// Read refuses an empty file, which is what a failed export through a pipe leaves.
+func (f exportFile) Read(ctx context.Context, after uint64, limit int) ([]domain.Entry, error) {
+	page, err := f.Reader.Read(ctx, after, limit)
+	if err == nil && after == 0 && len(page) == 0 {
+		return nil, errors.New("the export is empty")
+	}
+	return page, err
 }
 
 // audited is the history that an audit subcommand reads.
