@@ -5,12 +5,15 @@ import (
 	"errors"
 	"log/slog"
 	"net"
+	"net/http"
 	"slices"
 	"time"
 
 	"orderd/adapters/config"
 	"orderd/adapters/httpapi"
+	"orderd/adapters/metrics"
 	"orderd/adapters/redisserver"
+	"orderd/adapters/systemd"
 )
 
 // finalCatchUp is how long a stop waits for the views to take in the last events.
@@ -23,6 +26,7 @@ type daemon struct {
 	listener net.Listener
 	api      *httpapi.Server
 	redis    *redisLink
+	metrics  metrics.Registry
 	shops    []*shop
 
 	// The crews stop in this order: those who send commands, the writers, and those
@@ -38,7 +42,7 @@ var features []func(context.Context, *daemon) error
 // openDaemon takes the data folder, the address and Redis, and wires every shop.
 // The caller must call run.
 func openDaemon(ctx context.Context, cfg config.Config, log *slog.Logger) (*daemon, error) {
-	d := &daemon{cfg: cfg, log: log}
+	d := &daemon{cfg: cfg, log: log, metrics: metrics.NewRegistry()}
 	if err := d.open(ctx); err != nil {
 		return nil, errors.Join(err, d.close())
 	}
@@ -61,7 +65,7 @@ func (d *daemon) open(ctx context.Context) error {
 		_ = d.listener.Close() // already closed, unless the start failed
 		return nil
 	})
-	if d.redis, err = openRedis(ctx, d.cfg, redisserver.Start, d.log, nil); err != nil {
+	if d.redis, err = openRedis(ctx, d.cfg, redisserver.Start, d.log, systemd.Loading); err != nil {
 		return err
 	}
 	d.closers = append(d.closers, d.redis.Close)
@@ -73,6 +77,9 @@ func (d *daemon) open(ctx context.Context) error {
 			return err
 		}
 	}
+	scrape := d.metrics.Handler()
+	d.api.Handle("GET /metrics", config.RoleRead, func(w http.ResponseWriter, r *http.Request, _ *httpapi.Caller) { scrape.ServeHTTP(w, r) })
+	d.senders.add(func(ctx context.Context) { systemd.Supervise(ctx, d.health) })
 	for _, wire := range features {
 		if err := wire(ctx, d); err != nil {
 			return err
@@ -95,6 +102,7 @@ func (d *daemon) run(ctx context.Context) error {
 	d.writers.start()
 	d.senders.start()
 	d.log.Info("serving", "url", d.url(), "data", d.cfg.Data, "version", buildVersion())
+	defer context.AfterFunc(ctx, systemd.Stopping)()
 	err := d.api.Serve(ctx, d.listener, d.log)
 
 	d.log.Info("stopping")

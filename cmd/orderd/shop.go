@@ -9,6 +9,7 @@ import (
 
 	"orderd/adapters/bridge"
 	"orderd/adapters/httpapi"
+	"orderd/adapters/metrics"
 	"orderd/adapters/redisstore"
 	"orderd/adapters/stream"
 	"orderd/adapters/writer"
@@ -62,7 +63,7 @@ func (d *daemon) wireShop(ctx context.Context, name string) error {
 			MaxLife:     domain.DurationOf(d.cfg.Orders.MaxLife),
 		},
 		QueueLimit: d.cfg.Limits.Queue, Patience: d.cfg.Limits.CommitTimeout, MaxClockJump: d.cfg.Clock.MaxJump,
-		Mark: mark, Log: s.log,
+		Mark: mark, Observer: d.metrics.NewObserver(name), Log: s.log,
 	})
 	s.bridge = bridge.New(s.store, s.writer, s.log)
 
@@ -75,6 +76,9 @@ func (d *daemon) wireShop(ctx context.Context, name string) error {
 	d.readers.add(s.project)
 	d.readers.add(func(ctx context.Context) { mark.Keep(ctx, s.log) })
 	d.api.AddShop(&httpapi.Shop{Name: name, Writer: s.writer, Views: s.views, ProjectionError: s.projectionError})
+	d.metrics.AddGauges(metrics.Shop{
+		Name: name, Conn: d.redis.Conn, Store: s.store, Writer: s.writer, Views: s.views, ProjectionError: s.projectionError,
+	})
 	d.shops = append(d.shops, s)
 	return nil
 }

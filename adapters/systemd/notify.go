@@ -1,0 +1,74 @@
+// Package systemd tells systemd how the daemon is doing, and holds the unit and
+// the packages that install it. Outside systemd it does nothing.
+package systemd
+
+import (
+	"context"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/coreos/go-systemd/v22/daemon"
+)
+
+const (
+	// startGrace is how much longer each sign of life lets a start take.
+	startGrace = 30 * time.Second
+	// Until it is ready the daemon is looked at more often than after.
+	startingBeat, runningBeat = 100 * time.Millisecond, 5 * time.Second
+)
+
+// Health is one look at the daemon.
+type Health struct {
+	// Alive says that its loops are turning, even if they have to refuse commands.
+	Alive bool
+	// Ready says that commands are accepted.
+	Ready  bool
+	Status string
+}
+
+func notify(status string, lines ...string) {
+	lines = append(lines, "STATUS="+strings.ReplaceAll(status, "\n", " "))
+	_, _ = daemon.SdNotify(false, strings.Join(lines, "\n")) // there is nobody else to tell
+}
+
+// Loading keeps a start from timing out while Redis reads its data.
+func Loading() {
+	notify("Redis is loading its data", "EXTEND_TIMEOUT_USEC="+strconv.FormatInt(startGrace.Microseconds(), 10))
+}
+
+// Stopping says that the daemon has begun to stop.
+func Stopping() { notify("finishing the commands under way", daemon.SdNotifyStopping) }
+
+// Supervise reports the daemon's health until ctx ends. It feeds the watchdog only
+// after a look that returned and found the daemon alive.
+func Supervise(ctx context.Context, look func() Health) {
+	if os.Getenv("NOTIFY_SOCKET") == "" {
+		return
+	}
+	beat := runningBeat
+	if watchdog, err := daemon.SdWatchdogEnabled(false); err == nil && watchdog > 0 {
+		beat = min(beat, watchdog/4)
+	}
+	for ready := false; ; {
+		health := look()
+		var lines []string
+		if health.Alive {
+			lines = append(lines, daemon.SdNotifyWatchdog)
+		}
+		if health.Ready && !ready {
+			lines, ready = append(lines, daemon.SdNotifyReady), true
+		}
+		notify(health.Status, lines...)
+		pause := beat
+		if !ready {
+			pause = min(beat, startingBeat)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+	}
+}
