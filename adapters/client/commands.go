@@ -50,7 +50,7 @@ func (c *Client) SendBatch(ctx context.Context, commands []domain.Command) ([]Re
 		identify(command)
 		var err error
 		if objects[i], err = api.EncodeCommand(command); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("the command cannot be written as JSON: %w", err)
 		}
 	}
 	var settled []Result

@@ -79,6 +79,7 @@ func TestWhatCannotBeReadSafelyNamesRowAndCause(t *testing.T) {
 		"sku,qty,stock\nA,5,6":                     `row 1: the columns "qty" and "stock" could each be meant`,
 		"sku,qty,note\nA,5,\"open\nB,6,x\n":        "row 2: a cell opens with a quote",
 		"sku,qty,note\nA,5,\"two\nlines\"\nB,x,\n": "row 3: the count",
+		"sku,qty,\"note\nA,5,\"x\"\nB,6,y\n":       "row 1: a cell opens with a quote",
 		"item,count\nA,5":                          `the file starts with "item,count"`,
 		"sku,qty\n":                                "no counts below the header",
 		"":                                         "the file is empty",

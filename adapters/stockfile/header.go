@@ -31,6 +31,9 @@ func findHeader(table rows) (header, error) {
 		if len(skus) == 0 || len(counts) == 0 {
 			continue
 		}
+		if r.fault != nil {
+			return header{}, problemAt(r.number, r.fault)
+		}
 		for _, columns := range [][]int{skus, counts} {
 			if len(columns) > 1 {
 				return header{}, problemAt(r.number, fmt.Errorf("the columns %.40q and %.40q could each be meant; rename or remove one",

@@ -38,7 +38,7 @@ func readWorkbook(content []byte, sheet string) (File, error) {
 }
 
 func damaged(cause error) error {
-	return fmt.Errorf("the file is not a whole xlsx workbook (%.200q); save it again as .xlsx or CSV", cause)
+	return fmt.Errorf("the file is not a whole xlsx workbook (%.200q); save it again as .xlsx or CSV", cause.Error())
 }
 
 // checkSheetsWhole finds broken XML, which excelize takes for the end of the rows.

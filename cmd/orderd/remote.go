@@ -41,6 +41,9 @@ func (a *app) remote(run func(cmd *cobra.Command, daemon *client.Client, args []
 		if refused && problem.Code == api.CodeUnauthorized {
 			err = fmt.Errorf("%w\nSet ORDERD_HTTP_TOKEN, or give the daemon's settings with --config; an installed daemon's need sudo", err)
 		}
+		if shop := cmd.Flag("shop"); refused && shop.Changed && strings.HasPrefix(problem.Detail, "there is no route") {
+			err = fmt.Errorf("%w\nCheck that the daemon's setting shops lists %q", err, shop.Value)
+		}
 		if refused && a.json {
 			return errors.Join(err, a.printJSON(problem))
 		}

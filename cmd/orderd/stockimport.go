@@ -43,7 +43,7 @@ Nothing is applied unless the whole file is sound. SKUs that it leaves out stay 
   orderd stock import counts.csv --as-of 2027-01-02T02:00:00Z --encoding windows-1252`,
 		Args: cobra.ExactArgs(1),
 		RunE: a.remote(func(cmd *cobra.Command, daemon *client.Client, args []string) error {
-			file, err := a.readStockFile(args[0], options)
+			file, err := a.readStockFile(cmd.Context(), args[0], options)
 			if err != nil {
 				return err
 			}
@@ -68,7 +68,7 @@ Nothing is applied unless the whole file is sound. SKUs that it leaves out stay 
 	return cmd
 }
 
-func (a *app) readStockFile(path string, options stockfile.Options) (stockfile.File, error) {
+func (a *app) readStockFile(ctx context.Context, path string, options stockfile.Options) (stockfile.File, error) {
 	content, name := a.stdin, "standard input"
 	if path != "-" {
 		opened, err := os.Open(path)
@@ -78,7 +78,20 @@ func (a *app) readStockFile(path string, options stockfile.Options) (stockfile.F
 		defer opened.Close()
 		content, name = opened, printable(path)
 	}
-	file, err := stockfile.Read(content, options)
+	// Read aside, so that Ctrl-C need not wait for a silent pipe or a large workbook.
+	var file stockfile.File
+	var err error
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		file, err = stockfile.Read(content, options)
+		read <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return stockfile.File{}, ctx.Err()
+	case err = <-read:
+	}
 	if err == nil {
 		return file, nil
 	}

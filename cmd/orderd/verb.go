@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"regexp"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -64,7 +66,17 @@ func repeatWith(command domain.Command) string {
 	default:
 		return ""
 	}
-	return fmt.Sprintf(" with --%s %s", flag, printable(id))
+	return fmt.Sprintf(" with --%s %s", flag, asArgument(id))
+}
+
+var bareArgument = regexp.MustCompile(`^[\w.:-]+$`)
+
+// asArgument quotes a user's text for a command line that is there to be pasted.
+func asArgument(text string) string {
+	if bareArgument.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(printable(text), "'", `'\''`) + "'"
 }
 
 // newIDFlag fills field with the flag's value, or else with a new ID.
@@ -102,7 +114,7 @@ func addPageFlags(cmd *cobra.Command, page *client.Page) {
 func (a *app) printPage(body any, rows table, paging api.Paging) error {
 	err := a.printResult(body, rows)
 	if paging.Next != "" && !a.json {
-		fmt.Fprintf(a.stderr, "There are more: add --after %s\n", printable(paging.Next))
+		fmt.Fprintf(a.stderr, "There are more: add --after %s\n", asArgument(paging.Next))
 	}
 	return err
 }

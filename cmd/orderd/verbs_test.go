@@ -104,6 +104,8 @@ func TestVerbsKeepAnyNameAsItIsInAnotherShop(t *testing.T) {
 		assert.Contains(t, o.run("order", "show", name, "--shop", "eu").stdout, "StockReserved", name)
 	}
 	assert.Contains(t, o.says(1, "stock show .."), "unknown_sku")
+	assert.Contains(t, o.says(1, "stock show --shop us"), `shops lists "us"`)
+	assert.Contains(t, o.says(0, "stock show --shop eu --limit 4"), "--after '50% off?'")
 
 	o.run("order", "cancel", ".", "--shop", "eu", "--reason", "\x1b[2J\u202e")
 	assert.Contains(t, o.says(0, "order show . --shop eu"), `\x1b[2J\u202e`)
