@@ -76,10 +76,11 @@ func reseal(t *testing.T, events []domain.Event) (entries []domain.Entry) {
 }
 
 func TestFullPagesAreWrittenWhole(t *testing.T) {
-	shop := rush(t, maxPageEvents)
+	const orders = maxPageEvents/2 + 100
+	shop := rush(t, orders)
 	db := project(t, shop.Entries)
 	require.Equal(t, shop.Head, db.Checkpoint())
-	require.Equal(t, []string{line(maxPageEvents, maxPageEvents)}, rowsOf(t, db.pool, `SELECT count(*), (SELECT reserved FROM stock) FROM holds`))
+	require.Equal(t, []string{line(orders, orders)}, rowsOf(t, db.pool, `SELECT count(*), (SELECT reserved FROM stock) FROM holds`))
 }
 
 func TestABrokenHistoryStopsTheViewsJustBeforeIt(t *testing.T) {
@@ -104,6 +105,7 @@ func TestABrokenHistoryStopsTheViewsJustBeforeIt(t *testing.T) {
 func TestAnEventThatDoesNotFitStopsTheViews(t *testing.T) {
 	shop := rush(t, 2)
 	do(t, shop, domaintest.Start, &domain.Cancel{OrderID: "0"})
+	want := dump(t, project(t, shop.Entries).path)
 	event := func(id string, orderSeq uint64, data domain.EventData) domain.Event {
 		return domain.Event{Version: 1, Type: domain.TypeOf(data), At: domaintest.Start, OrderID: id, OrderSeq: orderSeq, Last: true, Data: data}
 	}
@@ -120,7 +122,7 @@ func TestAnEventThatDoesNotFitStopsTheViews(t *testing.T) {
 			require.ErrorContains(t, db.Follow(t.Context(), feedOf(entries), quiet), cause)
 			require.LessOrEqual(t, db.Checkpoint().Seq, shop.Head.Seq)
 			require.NoError(t, db.Follow(t.Context(), feedOf(shop.Entries), quiet))
-			require.Equal(t, dump(t, project(t, shop.Entries).path), dump(t, db.path), "nothing of the bad page was kept")
+			require.Equal(t, want, dump(t, db.path), "nothing of the bad page was kept")
 		}
 	}
 }

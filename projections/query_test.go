@@ -60,7 +60,7 @@ func TestQueryWritesNothing(t *testing.T) {
 
 func TestListsRefuseBadInput(t *testing.T) {
 	db := project(t, nil)
-	_, err := db.Orders(t.Context(), OrderFilter{Status: "payed"}, Paging{})
+	_, err := db.Orders(t.Context(), OrderFilter{Status: "shipped"}, Paging{})
 	require.ErrorAs(t, err, new(*domain.Refusal))
 	_, err = db.Coupons(t.Context(), "", Paging{Cursor: "x"})
 	require.ErrorAs(t, err, new(*domain.Refusal))

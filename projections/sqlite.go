@@ -46,8 +46,8 @@ func openConn(ctx context.Context, path, pragmas string) (*conn, error) {
 
 // exec takes no context: statements are short, and one that can be cancelled
 // costs the driver a goroutine.
-func (c *conn) exec(statement string, args ...any) error {
-	_, err := c.ExecContext(context.Background(), statement, args...)
+func (c *conn) exec(statements string) error {
+	_, err := c.ExecContext(context.Background(), statements)
 	return err
 }
 

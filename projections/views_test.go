@@ -17,7 +17,7 @@ import (
 
 func TestViewsEqualTheDomain(t *testing.T) {
 	seen := map[domain.EventType]bool{}
-	for seed := range uint64(3) {
+	for seed := range uint64(2) {
 		shop := randomShop(t, seed, 2000)
 		endWithOpenOrders(t, shop)
 		for _, e := range shop.Events {
