@@ -89,6 +89,14 @@ var errOvertaken = errors.New("the records have changed")
 // commitBatch tries again with the same keys when it is overtaken. The other daemon
 // has mostly done the same work, so that nothing is left to write.
 func (s *session) commitBatch(ctx context.Context) error {
+	if len(s.batch.keys) == 0 {
+		// The ping still finds a dead connection, and dates the notifications that follow.
+		now, err := s.server.readClock(ctx)
+		if err != nil {
+			return err
+		}
+		return s.catchUp(ctx, now)
+	}
 	for {
 		if err := s.tryBatch(ctx); !errors.Is(err, errOvertaken) {
 			return err
@@ -107,8 +115,8 @@ func (s *session) tryBatch(ctx context.Context) error {
 	}
 	mark := s.inbox.mark()
 	lives, before, err := s.server.probe(ctx, keys)
-	if err == nil && s.subscription != nil {
-		err = s.subscription.catchUp(ctx, before)
+	if err == nil {
+		err = s.catchUp(ctx, before)
 	}
 	if err != nil {
 		return err

@@ -135,6 +135,13 @@ func (s *session) checkFlags(ctx context.Context) error {
 	return nil
 }
 
+func (s *session) catchUp(ctx context.Context, now domain.Time) error {
+	if s.subscription == nil {
+		return nil
+	}
+	return s.subscription.catchUp(ctx, now)
+}
+
 func (s *session) hearsChanges() bool {
 	return s.subscription != nil && s.subscription.hearsChanges.Load()
 }
