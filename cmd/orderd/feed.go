@@ -15,18 +15,21 @@ func wireFeeds(ctx context.Context, d *daemon) error {
 	if err != nil {
 		return err
 	}
+	var all webhook.Collector
 	for _, s := range d.shops {
 		events := feed.New(s.history, s.lastSeq, s.log)
 		d.readers.add(events.Run)
 		d.api.AddFeed(s.name, events)
-		if err := d.wireWebhooks(ctx, s, events, endpoints); err != nil {
+		outboxes, err := d.wireWebhooks(ctx, s, events, endpoints)
+		if err != nil {
 			return err
 		}
+		all = append(all, outboxes...)
 	}
-	return nil
+	return d.metrics.Register(all)
 }
 
-func (d *daemon) wireWebhooks(ctx context.Context, s *shop, events *feed.Feed, endpoints []*webhook.Endpoint) error {
+func (d *daemon) wireWebhooks(ctx context.Context, s *shop, events *feed.Feed, endpoints []*webhook.Endpoint) ([]*webhook.Outbox, error) {
 	source := webhook.Shop{
 		Name: s.name, Redis: d.redis.Client, Feed: events, Log: s.log,
 		Seen: func() uint64 { return s.writer.Mark.Position().Seq },
@@ -35,13 +38,13 @@ func (d *daemon) wireWebhooks(ctx context.Context, s *shop, events *feed.Feed, e
 	for _, endpoint := range endpoints {
 		outbox, err := webhook.Open(ctx, source, endpoint)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		d.readers.add(outbox.Run)
 		outboxes = append(outboxes, outbox)
 	}
 	d.api.AddWebhooks(s.name, outboxes)
-	return nil
+	return outboxes, nil
 }
 
 // lastSeq asks Redis, since another daemon may have written last.

@@ -32,14 +32,15 @@ type hookReceiver struct {
 	// refuses picks the events to answer with 500.
 	refuses  func(*domain.Event) bool
 	attempts int
-	ids      map[uint64]string
+	// ids has the webhook-id of each payload.
+	ids map[string]string
 	// accepted has each event once, in the order of first arrival.
 	accepted []*domain.Event
 	payloads map[uint64]string
 }
 
 func newHookReceiver(t *testing.T, refuses func(*domain.Event) bool) *hookReceiver {
-	r := &hookReceiver{refuses: refuses, ids: map[uint64]string{}, payloads: map[uint64]string{}}
+	r := &hookReceiver{refuses: refuses, ids: map[string]string{}, payloads: map[uint64]string{}}
 	verifier, err := standardwebhooks.NewWebhook(hookSecret)
 	require.NoError(t, err)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
@@ -62,10 +63,10 @@ func (r *hookReceiver) take(t *testing.T, event *domain.Event, id, payload strin
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.attempts++
-	if earlier, seen := r.ids[event.Seq]; seen {
+	if earlier, seen := r.ids[payload]; seen {
 		assert.Equal(t, earlier, id)
 	}
-	r.ids[event.Seq] = id
+	r.ids[payload] = id
 	if r.refuses != nil && r.refuses(event) {
 		return false
 	}
@@ -215,6 +216,9 @@ func TestDeadLettersAreListedAndResent(t *testing.T) {
 	require.Contains(t, d.cli("webhook", "resend", "mail", page.Next, "1-0").stderr, "no dead letter 1-0")
 	require.Equal(t, "1 put back in line\n", d.cli("webhook", "resend", "mail", page.Next).stdout)
 	awaitWebhook(d, 1, 1)
+	scraped := d.expect(http.StatusOK, "GET", "/metrics", "").body
+	require.Contains(t, scraped, `orderd_webhook_backlog_events{endpoint="mail",shop="default"} 1`)
+	require.Contains(t, scraped, `orderd_webhook_dead_letters{endpoint="mail",shop="default"} 1`)
 	receiver.mend()
 	require.Equal(t, "1 put back in line\n", d.cli("webhook", "resend", "mail", "--all").stdout)
 	awaitWebhook(d, 0, 0)

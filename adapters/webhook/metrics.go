@@ -1,0 +1,39 @@
+package webhook
+
+import (
+	"context"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+)
+
+// scrapeTimeout keeps a Redis that hangs from costing a scrape its other metrics.
+const scrapeTimeout = 2 * time.Second
+
+var (
+	backlogDesc = prometheus.NewDesc("orderd_webhook_backlog_events",
+		"Events that a webhook endpoint has yet to accept, or that have not been looked at for it.", []string{"shop", "endpoint"}, nil)
+	deadLettersDesc = prometheus.NewDesc("orderd_webhook_dead_letters",
+		"Events that were given up for a webhook endpoint, and have not been resent.", []string{"shop", "endpoint"}, nil)
+)
+
+// Collector gives Prometheus the [Outbox.Status] of each outbox, at each scrape.
+type Collector []*Outbox
+
+// Describe implements prometheus.Collector.
+func (Collector) Describe(descriptions chan<- *prometheus.Desc) {
+	descriptions <- backlogDesc
+	descriptions <- deadLettersDesc
+}
+
+// Collect leaves out what it cannot read, since 0 would say that all is well.
+func (c Collector) Collect(metrics chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
+	defer cancel()
+	for _, o := range c {
+		if status, err := o.Status(ctx); err == nil {
+			metrics <- prometheus.MustNewConstMetric(backlogDesc, prometheus.GaugeValue, float64(status.Backlog), o.shop.Name, o.Name())
+			metrics <- prometheus.MustNewConstMetric(deadLettersDesc, prometheus.GaugeValue, float64(status.DeadLetters), o.shop.Name, o.Name())
+		}
+	}
+}
