@@ -94,16 +94,11 @@ func (a *Archiver) findEnd() error {
 	if first == a.lastSegment {
 		return nil
 	}
-	entries, err := a.folder.Load(first)
-	if err != nil {
-		return err
+	end, err := a.folder.endOf(first)
+	if err == nil {
+		a.end, a.lastSegment = end, first
 	}
-	last := entries[len(entries)-1]
-	if _, err := domain.DecodeEvent(last.Payload); err != nil {
-		return fmt.Errorf("%s: %w", a.folder.Path(first), err)
-	}
-	a.end, a.lastSegment = last.Position, first
-	return nil
+	return err
 }
 
 // isOld reports whether e is more than age old. An event that is dated after the

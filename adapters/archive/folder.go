@@ -69,6 +69,27 @@ func (f Folder) Load(first uint64) ([]domain.Entry, error) {
 	return entries, nil
 }
 
+// End returns the archive's last event, or the start of history.
+func (f Folder) End() (domain.Position, error) {
+	firsts, err := f.Segments()
+	if err != nil || len(firsts) == 0 {
+		return domain.Position{}, err
+	}
+	return f.endOf(firsts[len(firsts)-1])
+}
+
+func (f Folder) endOf(first uint64) (domain.Position, error) {
+	entries, err := f.Load(first)
+	if err != nil {
+		return domain.Position{}, err
+	}
+	last := entries[len(entries)-1]
+	if _, err := domain.DecodeEvent(last.Payload); err != nil {
+		return domain.Position{}, fmt.Errorf("%s: %w", f.Path(first), err)
+	}
+	return last.Position, nil
+}
+
 // from returns the events from seq to the end of its segment, or none if the
 // archive does not have seq.
 func (f Folder) from(seq uint64) ([]domain.Entry, error) {

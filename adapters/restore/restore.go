@@ -6,6 +6,7 @@
 package restore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,6 +37,9 @@ type Job struct {
 	// AcceptLoss allows a history that lacks acknowledged events.
 	AcceptLoss bool
 
+	// Rewind takes back any reader that is past event last, as the events after it
+	// are not those that it has read. Writers have been stopped by then.
+	Rewind func(ctx context.Context, last uint64) error
 	// Progress begins a stage of total events, or of an unknown number if that is 0.
 	Progress func(stage string, total uint64) (reached func(seq uint64), done func())
 }
@@ -145,6 +149,9 @@ func (r *run) write(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := r.Rewind(ctx, r.firstChanged()-1); err != nil {
+		return err
+	}
 	if err := r.replay(ctx, refill, from, firstNew); err != nil {
 		return err
 	}
@@ -162,16 +169,16 @@ func (r *run) write(ctx context.Context) error {
 	return refill.Finish(ctx, r.endAt)
 }
 
+// firstChanged returns the first number under which the old stream may have had
+// another event than the restored history has, or will have.
+func (r *run) firstChanged() uint64 { return cmp.Or(r.finding(Redis).forkedAt, r.end.Seq+1) }
+
 // groups returns the event at which each consumer group would go on in a new stream:
 // the first that it has not acknowledged, or the first that has changed.
 func (r *run) groups() map[string]uint64 {
-	changed := r.end.Seq + 1
-	if forkedAt := r.finding(Redis).forkedAt; forkedAt != 0 {
-		changed = forkedAt
-	}
 	groups := map[string]uint64{}
 	for name, need := range r.found.Groups {
-		groups[name] = min(max(need, r.found.First.Seq), changed)
+		groups[name] = min(max(need, r.found.First.Seq), r.firstChanged())
 	}
 	return groups
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
+	"orderd/adapters/redisserver/redistest"
 	"orderd/adapters/redisstore"
 	"orderd/adapters/restore"
 	"orderd/adapters/writer"
@@ -160,6 +161,15 @@ func TestANewStreamKeepsConsumerGroups(t *testing.T) {
 	require.Equal(t, id(13), next.Val()[0].Messages[0].ID)
 }
 
+func TestInACluster(t *testing.T) {
+	t.Parallel()
+	r, whole := newRigOn(t, redistest.StartCluster(t, 3, 0).URL), randomHistory(t, 200)
+	r.putViews(whole)
+	r.restores(whole)
+	r.do("xadd", keys.Events, "*", "hello", "world")
+	r.restores(whole)
+}
+
 func TestOpenHoldsGetTheirTTLKeys(t *testing.T) {
 	t.Parallel()
 	r, shop := newRig(t), domaintest.NewShop()
@@ -228,6 +238,7 @@ func TestAForkChangesNothingUntilASideIsKept(t *testing.T) {
 
 			r.Keep = keep
 			require.Empty(t, r.restores(want).Lost)
+			require.EqualValues(t, map[restore.Name]int{restore.Redis: len(other), restore.Views: len(common)}[keep], r.rewound)
 			_, err := os.Stat(r.Views)
 			require.Equal(t, keep == restore.Redis, os.IsNotExist(err))
 		})

@@ -57,18 +57,27 @@ type rig struct {
 	t     *testing.T
 	conn  *redisstore.Conn
 	redis redis.UniversalClient
+	// rewound is where readers were last taken back to.
+	rewound uint64
 }
 
-func newRig(t *testing.T) *rig {
-	conn, err := redisstore.Connect(t.Context(), redisstore.Target{URL: redistest.Start(t).URL})
+func newRig(t *testing.T) *rig { return newRigOn(t, redistest.Start(t).URL) }
+
+func newRigOn(t *testing.T, url string) *rig {
+	conn, err := redisstore.Connect(t.Context(), redisstore.Target{URL: url})
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
 	dir := t.TempDir()
-	return &rig{t: t, conn: conn, redis: conn.Client, Job: restore.Job{
+	r := &rig{t: t, conn: conn, redis: conn.Client, Job: restore.Job{
 		Archive: archive.Folder(t.TempDir()), Views: filepath.Join(dir, "orders.db"),
 		Mark: filepath.Join(dir, "head"), Aside: filepath.Join(dir, "recovery"),
 		Progress: func(string, uint64) (func(uint64), func()) { return func(uint64) {}, func() {} },
 	}}
+	r.Rewind = func(_ context.Context, last uint64) error {
+		r.rewound = last
+		return nil
+	}
+	return r
 }
 
 func (r *rig) store() *redisstore.Store {

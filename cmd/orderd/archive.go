@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 
 	"orderd/adapters/archive"
 	"orderd/adapters/config"
+	"orderd/domain"
 )
 
 func init() { features = append(features, wireArchive) }
@@ -24,6 +26,9 @@ func wireArchive(ctx context.Context, d *daemon) error {
 			if err := shopFolder(folder).create(); err != nil {
 				return fmt.Errorf("archive.dir: %w", err)
 			}
+			if err := s.checkArchive(ctx, folder); err != nil {
+				return err
+			}
 		}
 		member := archive.NewMember(s.store, folder, func() uint64 { return s.views.Checkpoint().Seq })
 		if err := member.Renew(ctx); err != nil {
@@ -38,6 +43,24 @@ func wireArchive(ctx context.Context, d *daemon) error {
 			Trusted: func() bool { return s.writer.Probe() == nil },
 		}
 		d.senders.add(archiver.Run)
+	}
+	return nil
+}
+
+// checkArchive fails if the archive is of a later release, or if only the archive
+// shows that Redis has lost events, as it does to a daemon with an empty folder.
+// Other faults are for the archiver and the writer to report.
+func (s *shop) checkArchive(ctx context.Context, folder archive.Folder) error {
+	end, err := folder.End()
+	if errors.Is(err, domain.ErrNewerFormat) {
+		return err
+	}
+	if max(s.writer.Mark.Position().Seq, s.views.Checkpoint().Seq) >= end.Seq {
+		return nil
+	}
+	if now, err := s.store.Load(ctx, nil); err == nil && now.Head.Seq < end.Seq {
+		return fmt.Errorf("the history in Redis ends at event %d, behind event %d in the archive %s: "+
+			"Redis was flushed, rolled back or replaced; run `orderd restore`", now.Head.Seq, end.Seq, folder)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"orderd/adapters/archive"
 	"orderd/adapters/redisserver/redistest"
 	"orderd/adapters/redisstore"
 )
@@ -47,5 +48,23 @@ func TestArchivedHistoryReadsAsOne(t *testing.T) {
 	require.Contains(t, o.follow("Damaged or edited data"), first)
 	o.eventually("the segment is written again", func() bool { return length() == 1 })
 	require.FileExists(t, first)
+	o.requireSale(0)
+}
+
+func TestAnArchiveAheadOfRedisStopsANewDaemon(t *testing.T) {
+	t.Parallel()
+	o := newOnCall(t, "ORDERD_RETENTION=1s")
+	o.openSale()
+	o.eventually("every event is archived", func() bool {
+		end, err := archive.Folder(filepath.Join(o.dir, "archive", "default")).End()
+		require.NoError(t, err)
+		return end.Seq == o.status().Head
+	})
+	o.stop()
+	o.remove("redis", "orders.db*", "head")
+	result := o.cli("serve", "--listen", "127.0.0.1:0")
+	require.Equal(t, exitFailed, result.status)
+	require.Contains(t, result.stderr, "behind event 7 in the archive")
+	o.follow("Redis is lost")
 	o.requireSale(0)
 }

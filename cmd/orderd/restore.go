@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	"orderd/adapters/redisserver"
 	"orderd/adapters/restore"
+	"orderd/adapters/webhook"
 )
 
 func init() { register(newRestore) }
@@ -90,6 +92,7 @@ func (a *app) restore(cmd *cobra.Command, job restore.Job) (_ restore.Result, er
 	if job.Archive, err = findArchive(ctx, shop.cfg, shop.name, job.Store); err != nil {
 		return none, err
 	}
+	job.Rewind = func(ctx context.Context, last uint64) error { return webhook.Rewind(ctx, link.Conn, shop.name, last) }
 	job.Progress = func(stage string, total uint64) (func(uint64), func()) {
 		bar := a.progressBar(stage, int64(total))
 		return func(seq uint64) { _ = bar.Set64(int64(seq)) }, func() { _ = bar.Finish() }

@@ -1,0 +1,33 @@
+package webhook
+
+import (
+	"testing"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/stretchr/testify/require"
+
+	"orderd/adapters/redisserver/redistest"
+	"orderd/adapters/redisstore"
+)
+
+func TestRewindForgetsOnlyLaterEvents(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	conn, err := redisstore.Connect(ctx, redisstore.Target{URL: redistest.Start(t).URL})
+	require.NoError(t, err)
+	defer conn.Close()
+	client := conn.Client
+	ahead, behind, otherShop := newLedger(client, "a", "mail"), newLedger(client, "a", "erp"), newLedger(client, "b", "mail")
+	for l, cursor := range map[ledger]uint64{ahead: 30, behind: 5, otherShop: 30} {
+		require.NoError(t, l.enrol(ctx, cursor))
+	}
+	require.NoError(t, client.HSet(ctx, ahead.pending, 10, "x", 11, "x").Err())
+	require.NoError(t, client.ZAdd(ctx, ahead.resend, redis.Z{Score: 10, Member: "10 x"}, redis.Z{Score: 11, Member: "11 x"}).Err())
+
+	require.NoError(t, Rewind(ctx, conn, "a", 10))
+	for l, cursor := range map[ledger]string{ahead: "10", behind: "5", otherShop: "30"} {
+		require.Equal(t, cursor, client.HGet(ctx, l.state, "cursor").Val())
+	}
+	require.Equal(t, []string{"10"}, client.HKeys(ctx, ahead.pending).Val())
+	require.Equal(t, []string{"10 x"}, client.ZRange(ctx, ahead.resend, 0, -1).Val())
+}
