@@ -44,8 +44,10 @@ func (s *Store) Notify(ctx context.Context, expired chan<- domain.Key, log *slog
 	leave()
 }
 
+func (s *Store) expiredChannel() string { return fmt.Sprintf("__keyevent@%d__:expired", s.conn.db) }
+
 func (s *Store) listen(ctx context.Context, server redis.UniversalClient, expired chan<- domain.Key, log *slog.Logger) {
-	subscription := server.Subscribe(ctx, fmt.Sprintf("__keyevent@%d__:expired", s.conn.db))
+	subscription := server.Subscribe(ctx, s.expiredChannel())
 	stop := context.AfterFunc(ctx, func() { _ = subscription.Close() })
 	defer stop()
 	for received := range subscription.ChannelWithSubscriptions(redis.WithChannelSize(cap(expired))) {

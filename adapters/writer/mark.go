@@ -87,6 +87,16 @@ func (m *Mark) toCheck() []domain.Position {
 
 // check moves the mark to head if that extends all of positions.
 func (m *Mark) check(ctx context.Context, store *redisstore.Store, positions []domain.Position, head domain.Position) error {
+	err := Extends(ctx, store, head, positions...)
+	if err == nil {
+		m.advance(head)
+	}
+	return err
+}
+
+// Extends returns an UnfitError unless the history in store, which ends at head,
+// passes through each of positions.
+func Extends(ctx context.Context, store *redisstore.Store, head domain.Position, positions ...domain.Position) error {
 	for _, p := range positions {
 		if p.Seq > head.Seq {
 			return redisstore.Unfit(fmt.Errorf("the history in Redis ends at event %d, behind event %d, which this daemon has seen: "+
@@ -105,7 +115,6 @@ func (m *Mark) check(ctx context.Context, store *redisstore.Store, positions []d
 				"the history has forked; stop orderd and run `orderd restore`", p.Seq))
 		}
 	}
-	m.advance(head)
 	return nil
 }
 
