@@ -4,6 +4,8 @@ import (
 	"context"
 	_ "embed" // for the script
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/redis/go-redis/v9"
 
@@ -23,16 +25,16 @@ var (
 // Table is the records or the deadlines, as text by record key. Redis has no
 // snapshots, so each read comes with the head at that instant.
 type Table struct {
-	store            *Store
-	key              string
-	scan, count, get string // the commands
+	store       *Store
+	key         string
+	scan, count string // the commands
 }
 
 // Records returns the table of each record's stored form.
-func (s *Store) Records() Table { return Table{s, s.keys.State, "HSCAN", "HLEN", "HMGET"} }
+func (s *Store) Records() Table { return Table{s, s.keys.State, "HSCAN", "HLEN"} }
 
 // Deadlines returns the table of deadlines, in Unix milliseconds.
-func (s *Store) Deadlines() Table { return Table{s, s.keys.Deadlines, "ZSCAN", "ZCARD", "ZMSCORE"} }
+func (s *Store) Deadlines() Table { return Table{s, s.keys.Deadlines, "ZSCAN", "ZCARD"} }
 
 // Scan returns some keys and their values in turn. A scan starts and ends with cursor
 // "0", and meets at least once each key that is there all the while.
@@ -45,7 +47,7 @@ func (t Table) Scan(ctx context.Context, cursor string) (head domain.Position, p
 	pairs = found[:0]
 	for i := 0; i < len(found); i += 2 {
 		if !t.holdsHead() || found[i] != headField {
-			pairs = append(pairs, found[i], found[i+1])
+			pairs = append(pairs, found[i], t.plain(found[i+1]))
 		}
 	}
 	return head, pairs, step[0].(string), nil
@@ -62,12 +64,34 @@ func (t Table) Count(ctx context.Context) (head domain.Position, n int64, err er
 
 // Get returns the value of each of a thousand keys or fewer, or "" if it has none.
 func (t Table) Get(ctx context.Context, keys []string) (head domain.Position, values []string, err error) {
-	command := []any{t.get}
+	if t.holdsHead() { // one command is atomic, and spares Redis the copy through Lua
+		reply, err := t.store.client.HMGet(ctx, t.key, append([]string{headField}, keys...)...).Result()
+		if err != nil {
+			return head, nil, fmt.Errorf("read %s: %w", t.key, err)
+		}
+		values = texts(reply)
+		at, err := parseHead(values[0])
+		return at.Position, values[1:], err
+	}
+	command := []any{"ZMSCORE"}
 	for _, key := range keys {
 		command = append(command, key)
 	}
 	head, reply, err := sample[[]any](ctx, t, command...)
-	return head, texts(reply), err
+	values = texts(reply)
+	for i := range values {
+		values[i] = t.plain(values[i])
+	}
+	return head, values, err
+}
+
+// plain writes a score out in full, since Redis is free to use an exponent.
+func (t Table) plain(value string) string {
+	if t.holdsHead() || !strings.Contains(value, "e") {
+		return value
+	}
+	score, _ := strconv.ParseFloat(value, 64)
+	return strconv.FormatFloat(score, 'f', -1, 64)
 }
 
 func (t Table) holdsHead() bool { return t.key == t.store.keys.State }

@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"orderd/projections/audit"
 )
+
+// verifyHeap keeps garbage from doubling the scratch's index, which is most of the heap.
+const verifyHeap = 192 << 20
 
 func newAuditVerify(a *app) *cobra.Command {
 	return &cobra.Command{
@@ -24,6 +28,7 @@ is what catches a history that was rewritten whole. Scratch files go in $TMPDIR.
   orderd audit verify --expect "$(cat yesterday.head)"
   orderd audit verify --from history.jsonl`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			debug.SetMemoryLimit(min(verifyHeap, debug.SetMemoryLimit(-1)))
 			var report audit.Report
 			var derived audit.Derived
 			err := a.withHistory(cmd, "verifying", func(h audited) (err error) {

@@ -11,7 +11,11 @@ import (
 	"orderd/domain"
 )
 
-const pageSize = 1000
+// A page has up to pageSize events or records, and about pageBytes if they are large.
+const (
+	pageSize  = 1000
+	pageBytes = 1 << 20
+)
 
 // ToTheEnd is the [History.End] of a source that does not grow.
 const ToTheEnd = math.MaxUint64
@@ -107,8 +111,8 @@ func (c *chain) follow(ctx context.Context, to uint64, visit func([]domain.Entry
 }
 
 func (c *chain) read(ctx context.Context, to uint64, send func([]domain.Entry) error) error {
-	for c.at.Seq < to {
-		page, err := c.Source.Read(ctx, c.at.Seq, int(min(pageSize, to-c.at.Seq)))
+	for limit := pageSize / 10; c.at.Seq < to; {
+		page, err := c.Source.Read(ctx, c.at.Seq, int(min(uint64(limit), to-c.at.Seq)))
 		if err != nil {
 			return badEvent(c.at.Seq+1, "event %d cannot be read: %v", c.at.Seq+1, err)
 		}
@@ -124,8 +128,18 @@ func (c *chain) read(ctx context.Context, to uint64, send func([]domain.Entry) e
 		if fault != nil {
 			return fault
 		}
+		limit = nextLimit(page)
 	}
 	return nil
+}
+
+// nextLimit takes the next events to be as large as those of page.
+func nextLimit(page []domain.Entry) int {
+	size := 1
+	for _, entry := range page {
+		size += len(entry.Payload)
+	}
+	return min(pageSize, 1+pageBytes*len(page)/size)
 }
 
 // extend returns how many of page continue the chain.

@@ -74,53 +74,82 @@ type comparison struct {
 	show   func(key, value string) string
 }
 
-// run shows by a scan that no key is wrong or extra, and then by the count that none
-// is missing.
+// run asks for each key of the replay, which shows that none is wrong or missing, and
+// then the count shows that none is extra. That reads the scratch in order, where a scan
+// of the table would read it at random.
 func (c comparison) run(ctx context.Context) error {
-	for cursor := "0"; ; {
-		head, pairs, next, err := c.table.Scan(ctx, cursor)
-		if err := c.meet(ctx, head, err); err != nil {
+	var page []item
+	for it, err := range c.scratch.items() {
+		if err != nil {
 			return err
 		}
-		for i := 0; i < len(pairs); i += 2 {
-			if err := c.compare(pairs[i], pairs[i+1]); err != nil {
+		if c.expect(it.key, it.value) == "" {
+			continue
+		}
+		if page = append(page, it); len(page) == pageSize || it.offset-page[0].offset > pageBytes {
+			if err := c.comparePage(ctx, page); err != nil {
 				return err
 			}
+			page = page[:0]
 		}
-		if cursor = next; cursor == "0" {
-			break
-		}
+	}
+	if err := c.comparePage(ctx, page); err != nil {
+		return err
 	}
 	head, n, err := c.table.Count(ctx)
 	if err := c.meet(ctx, head, err); err != nil || n == *c.count {
 		return err
 	}
 	miscount := badState("after event %d Redis has %d %ss, and the replay %d", head.Seq, n, c.noun, *c.count)
-	if err := c.findMissing(ctx); err != nil {
+	if err := c.findExtra(ctx); err != nil {
 		return err
 	}
 	return miscount
 }
 
-// findMissing asks Redis for each key that the replay has had.
-func (c comparison) findMissing(ctx context.Context) error {
-	for offset, end := int64(1), c.scratch.size; offset < end; {
-		keys, next, err := c.scratch.keys(offset, pageSize)
+func (c comparison) comparePage(ctx context.Context, page []item) error {
+	if len(page) == 0 {
+		return nil
+	}
+	keys := make([]string, len(page))
+	for i, it := range page {
+		keys[i] = it.key
+	}
+	head, values, err := c.table.Get(ctx, keys)
+	if err := c.meet(ctx, head, err); err != nil {
+		return err
+	}
+	for i, it := range page {
+		record, err := c.scratch.current(it)
+		if err == nil {
+			err = c.compare(it.key, values[i], record)
+		}
 		if err != nil {
 			return err
 		}
-		head, values, err := c.table.Get(ctx, keys)
+	}
+	return nil
+}
+
+func (c comparison) findExtra(ctx context.Context) error {
+	for cursor := "0"; ; {
+		head, pairs, next, err := c.table.Scan(ctx, cursor)
 		if err := c.meet(ctx, head, err); err != nil {
 			return err
 		}
-		for i, key := range keys {
-			if err := c.compare(key, values[i]); err != nil {
+		for i := 0; i < len(pairs); i += 2 {
+			record, err := c.scratch.get(pairs[i])
+			if err == nil {
+				err = c.compare(pairs[i], pairs[i+1], record)
+			}
+			if err != nil {
 				return err
 			}
 		}
-		offset = next
+		if cursor = next; cursor == "0" {
+			return nil
+		}
 	}
-	return nil
 }
 
 // meet brings the replay to the head of a read that ended with readErr.
@@ -137,11 +166,8 @@ func (c comparison) meet(ctx context.Context, head domain.Position, readErr erro
 	return nil
 }
 
-func (c comparison) compare(key, value string) error {
-	record, err := c.scratch.get(key)
-	if err != nil {
-		return err
-	}
+// compare holds the table's value against the replay's record.
+func (c comparison) compare(key, value, record string) error {
 	want := c.expect(key, record)
 	if value == want {
 		return nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"iter"
 	"os"
 	"slices"
 )
@@ -20,6 +21,8 @@ const (
 	// An item is the offset of the one before it in its bucket, the sizes of its key
 	// and value, and then those.
 	itemHeader = 8 + 4 + 4
+	// firstItem is not 0, since that offset ends a chain.
+	firstItem = 1
 	// usualItem is enough to fetch nearly any item in one read.
 	usualItem = 256
 )
@@ -47,7 +50,7 @@ func newScratch() (*scratch, error) {
 		return nil, errors.Join(err, file.Close())
 	}
 	s := &scratch{file: file, out: bufio.NewWriterSize(file, 256<<10), seed: maphash.MakeSeed(), buckets: make([]uint64, scratchBuckets)}
-	s.size = 1 // offset 0 ends a chain
+	s.size = firstItem
 	return s, s.out.WriteByte(0)
 }
 
@@ -84,47 +87,82 @@ func (s *scratch) get(key string) (string, error) {
 	}
 	for offset := int64(*bucket & offsetMask); offset != 0; {
 		found, err := s.itemAt(offset)
-		if err != nil || string(found.key) == key {
-			return string(found.value), err
+		if err != nil || found.key == key {
+			return found.value, err
 		}
 		offset = found.previous
 	}
 	return "", nil
 }
 
-// keys returns up to limit keys, some perhaps again, from offset on, and the offset
-// after them. The first is at 1, and the last ends at size.
-func (s *scratch) keys(offset int64, limit int) (keys []string, next int64, err error) {
-	for offset < s.size && len(keys) < limit {
-		found, err := s.itemAt(offset)
-		if err != nil {
-			return nil, 0, err
-		}
-		keys = append(keys, string(found.key))
-		offset += int64(itemHeader + len(found.key) + len(found.value))
+// current returns the value that an item's key has now.
+func (s *scratch) current(it item) (string, error) {
+	if bucket, _ := s.locate(it.key); int64(*bucket&offsetMask) == it.offset {
+		return it.value, nil
 	}
-	return keys, offset, nil
+	return s.get(it.key)
 }
 
-// item is valid until the scratch is next used.
+// item is a key and the value that it was given at some time.
 type item struct {
-	previous   int64
-	key, value []byte
+	offset, previous int64
+	key, value       string
+}
+
+// items yields all that has been put so far, oldest first.
+func (s *scratch) items() iter.Seq2[item, error] {
+	return func(yield func(item, error) bool) {
+		var data string
+		for offset, end := int64(firstItem), s.size; offset < end; {
+			it, size := parseItem(data, offset)
+			if size > len(data) {
+				var err error
+				if data, err = s.readAt(offset, max(size, pageBytes)); err != nil {
+					yield(item{}, err)
+					return
+				}
+				continue
+			}
+			if !yield(it, nil) {
+				return
+			}
+			data, offset = data[size:], offset+int64(size)
+		}
+	}
 }
 
 func (s *scratch) itemAt(offset int64) (item, error) {
-	for want := min(usualItem, int(s.size-offset)); ; {
-		s.buffer = slices.Grow(s.buffer[:0], want)[:want]
-		if _, err := s.file.ReadAt(s.buffer, offset); err != nil {
-			return item{}, fmt.Errorf("read a scratch file: %w", err)
+	for want := usualItem; ; {
+		data, err := s.readAt(offset, want)
+		it, size := parseItem(data, offset)
+		if err != nil || size <= len(data) {
+			return it, err
 		}
-		keyEnd := itemHeader + int(binary.LittleEndian.Uint32(s.buffer[8:]))
-		end := keyEnd + int(binary.LittleEndian.Uint32(s.buffer[12:]))
-		if end <= want {
-			return item{int64(binary.LittleEndian.Uint64(s.buffer)), s.buffer[itemHeader:keyEnd], s.buffer[keyEnd:end]}, nil
-		}
-		want = end
+		want = size
 	}
+}
+
+// parseItem reads the item that data starts with, unless it needs a size above len(data).
+func parseItem(data string, offset int64) (it item, size int) {
+	if len(data) < itemHeader {
+		return item{}, itemHeader
+	}
+	header := []byte(data[:itemHeader])
+	keyEnd := itemHeader + int(binary.LittleEndian.Uint32(header[8:]))
+	if size = keyEnd + int(binary.LittleEndian.Uint32(header[12:])); size > len(data) {
+		return item{}, size
+	}
+	return item{offset, int64(binary.LittleEndian.Uint64(header)), data[itemHeader:keyEnd], data[keyEnd:size]}, size
+}
+
+// readAt returns n bytes, or all that are left.
+func (s *scratch) readAt(offset int64, n int) (string, error) {
+	n = int(min(int64(n), s.size-offset))
+	s.buffer = slices.Grow(s.buffer[:0], n)[:n]
+	if _, err := s.file.ReadAt(s.buffer, offset); err != nil {
+		return "", fmt.Errorf("read a scratch file: %w", err)
+	}
+	return string(s.buffer), nil
 }
 
 func (s *scratch) close() error { return s.file.Close() }

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
+	"sync"
 
 	"orderd/domain"
-	"orderd/projections"
 )
 
 // Derived is what a shop derives from its history. Either part may be left out.
@@ -67,86 +66,33 @@ func (v *verifier) note(err error) error {
 
 // run goes on after a fault in the views, and ends at any other.
 func (v *verifier) run(ctx context.Context, derived Derived) error {
-	if derived.Views != "" {
-		if err := v.checkViews(ctx, derived.Views); err != nil {
-			return err
-		}
+	if derived.Views == "" {
+		return v.finish(ctx, derived.Redis)
 	}
+	views, err := openViews(ctx, derived.Views)
+	if err != nil {
+		return err
+	}
+	if err = views.follow(ctx, v.replay); err == nil {
+		var comparing sync.WaitGroup
+		comparing.Go(func() { views.compare(ctx) })
+		err = v.finish(ctx, derived.Redis)
+		comparing.Wait()
+	}
+	v.report.Views = views.matched
+	return cmp.Or(v.note(err), v.note(views.verdict()), views.close())
+}
+
+// finish takes the replay to the end of the history, and compares Redis with it.
+func (v *verifier) finish(ctx context.Context, redis *Redis) (err error) {
 	if err := v.advance(ctx, v.goal(), nil); err != nil {
 		return err
 	}
 	if err := v.auditor.Finish(); err != nil {
 		return badEvent(v.last.Seq+1, "%v", err)
 	}
-	if derived.Redis == nil {
-		return nil
-	}
-	var err error
-	v.report.Redis, err = v.compareRedis(ctx, *derived.Redis)
-	return err
-}
-
-// checkViews takes the replay as far as the views have come.
-func (v *verifier) checkViews(ctx context.Context, path string) (err error) {
-	folder, err := os.MkdirTemp("", "orderd-audit-")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
-	check, viewsErr := projections.OpenCheck(ctx, path, folder)
-	if errors.Is(viewsErr, os.ErrNotExist) || errors.Is(viewsErr, projections.ErrOutdatedViews) {
-		return nil
-	}
-	if viewsErr == nil {
-		views := viewsCheck{Check: check}
-		if err = views.run(ctx, v.replay); err == nil && views.err == nil {
-			v.report.Views = &check.Checkpoint
-		}
-		viewsErr, err = views.err, errors.Join(err, check.Close())
-	}
-	if errors.Is(viewsErr, projections.ErrScratch) {
-		return viewsErr
-	}
-	if viewsErr != nil {
-		v.report.Faults = append(v.report.Faults, Fault{Part: InViews, Detail: viewsErr.Error()})
-	}
-	return err
-}
-
-// viewsCheck keeps its first fault, and lets the replay go on without it.
-type viewsCheck struct {
-	*projections.Check
-	err error
-}
-
-func (c *viewsCheck) run(ctx context.Context, r *replay) error {
-	if err := c.catchUp(ctx, r); err != nil || c.err != nil {
-		return err
-	}
-	if c.err = c.Pin(ctx); c.err != nil {
-		return nil
-	}
-	if err := c.catchUp(ctx, r); err != nil || c.err != nil {
-		return err
-	}
-	c.err = c.Compare(ctx)
-	return nil
-}
-
-// catchUp feeds the check while the replay runs on another goroutine.
-func (c *viewsCheck) catchUp(ctx context.Context, r *replay) error {
-	checkpoint := Anchor{Position: c.Checkpoint, Name: "the views' checkpoint"}
-	err := pipe(ctx,
-		func(ctx context.Context, send func([]step) error) error { return r.reach(ctx, checkpoint, send) },
-		func(steps []step) error {
-			for i := 0; i < len(steps) && c.err == nil; i++ {
-				c.err = c.Add(steps[i].entry, steps[i].event)
-			}
-			return nil
-		})
-	// After a fault too: the views' copy shows where a rewritten chain first differs.
-	if c.err == nil {
-		c.err = c.Flush()
+	if redis != nil {
+		v.report.Redis, err = v.compareRedis(ctx, *redis)
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/redis/go-redis/v9"
@@ -59,6 +60,16 @@ func TestScratchTellsKeysOfOneBucketApart(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, value(i), got)
 	}
+	n := 0
+	for it, err := range s.items() {
+		require.NoError(t, err)
+		require.Equal(t, fmt.Sprint(n/2), it.key)
+		got, err := s.current(it)
+		require.NoError(t, err)
+		require.Equal(t, value(n/2), got)
+		n++
+	}
+	require.Equal(t, 2*keys, n)
 }
 
 func TestVerifyNamesTheFirstBadEvent(t *testing.T) {
@@ -185,10 +196,10 @@ type busyTable struct {
 	write func()
 }
 
-func (b busyTable) Scan(ctx context.Context, cursor string) (domain.Position, []string, string, error) {
+func (b busyTable) Get(ctx context.Context, keys []string) (domain.Position, []string, error) {
 	b.write()
 	defer b.write()
-	return b.Table.Scan(ctx, cursor)
+	return b.Table.Get(ctx, keys)
 }
 
 func (b busyTable) Count(ctx context.Context) (domain.Position, int64, error) {
@@ -202,18 +213,15 @@ func TestWritesDuringTheAuditRaiseNoAlarm(t *testing.T) {
 	r := newRig(t, 4000)
 	h, derived := r.subject()
 	write := func() { r.write(25) }
-	h.Progress = func(seq uint64) {
-		if seq == pageSize { // after the views were opened, and before they are pinned
-			write()
-		}
-	}
+	var first sync.Once
+	h.Progress = func(uint64) { first.Do(write) } // after the views were opened, and before they are pinned
 	derived.Redis = &Redis{Records: busyTable{derived.Redis.Records, write}, Deadlines: busyTable{derived.Redis.Deadlines, write}}
 
 	report := verify(t, h, derived)
 	require.Empty(t, report.Faults)
 	require.Greater(t, report.Views.Seq, h.End)
 	require.Greater(t, report.Head.Seq, report.Views.Seq)
-	require.Greater(t, report.Redis.Records, int64(1000), "the scan must take several steps")
+	require.Greater(t, report.Redis.Records, int64(1000), "the records must take several reads")
 }
 
 func TestAnInterruptedAuditLeavesNoFilesAndNoVerdict(t *testing.T) {
