@@ -147,9 +147,11 @@ func TestAuditCatchesAShopThatWasReplaced(t *testing.T) {
 	require.Equal(t, audit.InRedis, other.auditReport(1, "--expect", earlier.String()).Faults[0].Part)
 }
 
-func TestAuditVerifiesUnderLiveWrites(t *testing.T) {
+func TestAuditVerifiesUnderLiveWritesAndTrimming(t *testing.T) {
 	t.Parallel()
-	d := startDaemon(t)
+	server := redistest.Start(t)
+	client, events := server.Client(), redisstore.KeysOf("default").Events
+	d := startDaemon(t, "ORDERD_REDIS_URL="+server.URL, "ORDERD_RETENTION=1s", "ORDERD_ARCHIVE_DIR="+t.TempDir())
 	d.expect(200, "PUT", "/v1/stock/phone", `{"on_hand":1000000}`)
 	var done atomic.Bool
 	var buyers sync.WaitGroup
@@ -168,8 +170,13 @@ func TestAuditVerifiesUnderLiveWrites(t *testing.T) {
 	}
 	d.eventually("there is a history", func() bool { return d.status().Head > 200 })
 	first := d.auditReport(0)
-	last := d.auditReport(0, "--expect", first.Head.String())
+	var last audit.Report
+	d.eventually("an audit has read the archive", func() bool {
+		trimmed := len(client.XRange(t.Context(), events, "1-0", "1-0").Val()) == 0
+		last = d.auditReport(0, "--expect", first.Head.String())
+		return trimmed
+	})
 	require.NotNil(t, last.Views)
 	require.NotNil(t, last.Redis)
-	require.Greater(t, last.Head.Seq, first.Head.Seq)
+	require.Greater(t, last.Head.Seq, uint64(200))
 }
