@@ -4,9 +4,11 @@ package feed
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 
+	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/sync/semaphore"
 
 	"orderd/adapters/stream"
@@ -54,7 +56,9 @@ func (f *Feed) Read(ctx context.Context, after uint64, limit int) ([]domain.Entr
 
 func (f *Feed) readGapless(ctx context.Context, after uint64, limit int) ([]domain.Entry, error) {
 	entries, err := f.history.Read(ctx, after, limit)
-	if err != nil {
+	if permanent, ok := errors.AsType[*backoff.PermanentError](err); ok {
+		return nil, permanent.Err // the feed's subscribers wait until the history is mended
+	} else if err != nil {
 		return nil, err
 	}
 	if len(entries) > 0 && entries[0].Seq != after+1 {

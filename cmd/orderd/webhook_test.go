@@ -6,6 +6,9 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -225,6 +228,33 @@ func TestDeadLettersAreListedAndResent(t *testing.T) {
 	receiver.mu.Lock()
 	defer receiver.mu.Unlock()
 	require.Len(t, receiver.accepted, 4)
+}
+
+func TestWebhooksAndTheFeedReadTheArchiveAndNeverSkipAHoleInIt(t *testing.T) {
+	t.Parallel()
+	server, archive, receiver := redistest.Start(t), t.TempDir(), newHookReceiver(t, nil)
+	hook := webhooksSetting(fmt.Sprintf("url: %q", receiver.url))
+	d := startDaemon(t, hook, "ORDERD_REDIS_URL="+server.URL, "ORDERD_ARCHIVE_DIR="+archive)
+	d.stop()
+	d.env[0] = "ORDERD_RETENTION=1s" // in place of the endpoint, which so falls behind
+	d.start()
+	placeAndCancel(d, 0, 2)
+	d.eventually("the stream is trimmed", func() bool { return server.Client().XLen(t.Context(), "orderd:{default}:events").Val() == 1 })
+	d.stop()
+
+	segment := filepath.Join(archive, "default", "000000000000001.jsonl.zst")
+	require.NoError(t, os.Rename(segment, segment+".away"))
+	d.env[0] = hook
+	d.start()
+	for _, accept := range []string{"application/json", "text/event-stream"} {
+		require.Contains(t, d.expect(http.StatusServiceUnavailable, "GET", "/v1/events?after=0", "", "Accept: "+accept).body, "event 1 is missing")
+	}
+	d.eventually("the log names the hole", func() bool { return regexp.MustCompile(`webhook=.*event 1 is missing`).MatchString(d.log()) })
+	receiver.await(d, 0)
+
+	require.NoError(t, os.Rename(segment+".away", segment))
+	openEventSource(d, "", "1").expect(2, 3, 4)
+	receiver.await(d, 4)
 }
 
 func TestABadWebhookSecretStopsTheStart(t *testing.T) {
