@@ -95,7 +95,7 @@ func totalDay(t *testing.T, shop *domaintest.Shop, date, zoneName string) Day {
 func TestADayIsAsLongAsItsZoneSays(t *testing.T) {
 	for _, c := range []struct {
 		date, zone, from string
-		hours            time.Duration
+		hours            int
 	}{
 		{"2026-03-29", "Europe/Berlin", "2026-03-28T23:00:00.000Z", 23},
 		{"2026-10-25", "Europe/Berlin", "2026-10-24T22:00:00.000Z", 25},
@@ -105,7 +105,7 @@ func TestADayIsAsLongAsItsZoneSays(t *testing.T) {
 	} {
 		day := totalDay(t, domaintest.NewShop(), c.date, c.zone)
 		require.Equal(t, c.from, day.From.String(), c.zone)
-		require.Equal(t, c.hours*time.Hour, day.To.Sub(day.From).Std(), c.zone)
+		require.Equal(t, time.Duration(c.hours)*time.Hour, day.To.Sub(day.From).Std(), c.zone)
 
 		shop := domaintest.NewShop()
 		for i, at := range []domain.Time{day.From - 1, day.From, day.To - 1, day.To} {
