@@ -23,7 +23,7 @@ func (c *Conn) useCluster() error {
 	// whole: nothing is written to a slot's next master before the move has ended.
 	o.MaxRedirects, o.MaxRetries, o.DialerRetries = never, never, 1
 	// A master that is frozen or cut off sends no redirect.
-	o.ClusterStateReloadInterval = recheckEvery / 2
+	o.ClusterStateReloadInterval = recheckEvery
 	o.ReadOnly, o.RouteByLatency, o.RouteRandomly = false, false, false
 	o.DialTimeout, o.ReadTimeout, o.WriteTimeout = replyTimeout, replyTimeout, replyTimeout
 	o.PoolSize, o.PipelinePoolSize = max(o.PoolSize, leastPoolSize), never

@@ -256,9 +256,9 @@ func TestRiderThatEmptiesAKeyCommitsWholeWhileItsSlotMoves(t *testing.T) {
 	}
 	cursors := r.store.Keys().Named("cursors")
 	require.NoError(t, from.Client().HSet(t.Context(), cursors, "old", "1").Err())
-	r.must(setStock("a", 1))
+	r.must(setStock("b", 1))
 	cluster.MoveSlot(stateKey, to, sync.OnceFunc(func() {
-		_, refusal := r.Submit(Request{By: "test", Commands: []domain.Command{setStock("a", 2)}, Rider: &Rider{
+		_, refusal := r.Submit(Request{By: "test", Commands: []domain.Command{setStock("b", 2)}, Rider: &Rider{
 			Guards: []redisstore.Guard{{Key: cursors, Field: "old", Value: "1"}},
 			Writes: func([]Result) []redisstore.Write {
 				return []redisstore.Write{redisstore.DeleteField(cursors, "old"), redisstore.SetField(cursors, "new", "2")}
@@ -267,5 +267,5 @@ func TestRiderThatEmptiesAKeyCommitsWholeWhileItsSlotMoves(t *testing.T) {
 		require.Nil(t, refusal)
 	}))
 	require.Equal(t, map[string]string{"new": "2"}, to.Client().HGetAll(t.Context(), cursors).Val())
-	require.EqualValues(t, 2, r.stock("a").OnHand)
+	require.EqualValues(t, 2, r.stock("b").OnHand)
 }

@@ -116,6 +116,9 @@ func TestSentinelWithTheLeastACL(t *testing.T) {
 	require.NotZero(t, nameless.status)
 	require.Contains(t, nameless.stderr, "master_name")
 
+	misnamed := runProgram(t, nil, "serve", "--data", t.TempDir(), "--listen", "127.0.0.1:0", "--redis", watched.Sentinels[0].URL+"?master_name=other")
+	require.Contains(t, misnamed.stderr, "no Sentinel knows a master")
+
 	d := startDaemon(t, "ORDERD_REDIS_URL="+asUser(watched.Sentinels[0].URL)+"?master_name="+redistest.MasterName)
 	watched.Failover()
 	d.sellIn("")
@@ -132,12 +135,21 @@ func TestShopsSpreadOverAClusterWithTheLeastACL(t *testing.T) {
 	d.sellIn("")
 	d.sellIn("/shops/us")
 
-	require.NoError(t, cluster.Master(redisstore.KeysOf("us").State).Client().ConfigSet(t.Context(), "appendonly", "no").Err())
+	usMaster := cluster.Master(redisstore.KeysOf("us").State).Client()
+	require.NoError(t, usMaster.ConfigSet(t.Context(), "appendfsync", "no").Err())
 	d.eventually("the shop on the unfit master refuses", func() bool {
-		return strings.Contains(d.call("PUT", "/shops/us/v1/stock/b", `{"on_hand":1}`).body, "appendonly")
+		return strings.Contains(d.call("PUT", "/shops/us/v1/stock/b", `{"on_hand":1}`).body, "appendfsync")
 	})
 	d.expect(http.StatusOK, "PUT", "/v1/stock/b", `{"on_hand":1}`)
+	require.NoError(t, usMaster.ConfigSet(t.Context(), "appendfsync", "always").Err())
+	d.awaitViews()
 	d.stop()
+
+	require.NoError(t, cluster.Master(redisstore.KeysOf("default").State).Client().FlushAll(t.Context()).Err())
+	for _, args := range [][]string{{"restore"}, {"audit", "verify"}} {
+		result := d.cli(args...)
+		require.Zero(t, result.status, "%v: %s%s", args, result.stdout, result.stderr)
+	}
 	requireNothingDenied(t, cluster.Servers...)
 }
 

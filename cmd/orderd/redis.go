@@ -73,6 +73,9 @@ func awaitRedis(ctx context.Context, target redisstore.Target, loading func()) (
 			}
 			_ = conn.Close()
 		}
+		if errors.Is(err, redis.Nil) {
+			err = errors.New("no Sentinel knows a master by that master_name")
+		}
 		if redis.IsLoadingError(err) {
 			loading()
 		} else if time.Now().After(giveUp) || redis.IsAuthError(err) || redisstore.IsUnfit(err) {
