@@ -172,7 +172,7 @@ func (o *outcome) add(source *Source, key string, e evidence, v verdict) {
 	}
 	// A life that came and went unrecorded moves the guard too: a stalled daemon may
 	// be about to record it.
-	removes := v.due == 0 && (e.record != redisstore.WatchedKey{} || e.note.timed && e.note.cancelled)
+	removes := v.due == 0 && (e.record != redisstore.WatchedKey{} || e.note.timings > 0 && e.note.cancelled)
 	if v.record != e.record || removes {
 		o.changes = append(o.changes, redisstore.WatchedChange{Key: key, Record: v.record, Due: v.due})
 	}

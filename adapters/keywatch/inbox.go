@@ -36,8 +36,8 @@ var changes = map[string]change{
 // note sums up the notifications about a key that have not been acted on.
 type note struct {
 	expiries []expiry
-	// timed says that a deadline was given after the last of the expiries.
-	timed     bool
+	// timings counts the deadlines that were given after the last of the expiries.
+	timings   int
 	cancelled bool
 	// serial is the number of the latest notification.
 	serial uint64
@@ -102,11 +102,12 @@ func (b *inbox) add(key string, c change, after domain.Time) {
 	n.serial = b.serial
 	switch c {
 	case timed:
-		n.timed = true
+		n.timings++
 	case cancelled:
 		n.cancelled = true
 	case expired:
-		n.expiries, n.timed = append(n.expiries, expiry{serial: n.serial, after: after, fresh: n.timed || !b.complete}), false
+		n.expiries = append(n.expiries, expiry{serial: n.serial, after: after, fresh: n.timings > 0 || !b.complete})
+		n.timings = 0
 	}
 	if b.notes[key] = n; !known {
 		b.enqueue(key)

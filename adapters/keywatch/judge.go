@@ -60,7 +60,7 @@ func (r *round) judge(e evidence) verdict {
 	v := verdict{record: e.record}
 	heard := e.note.expiries
 	v.reports = r.unreported(e)
-	if v.reports == 0 && r.vanishedAtDeadline(e) {
+	if v.reports == 0 && (r.vanishedAtDeadline(e) || expiredAndSetAgain(e)) {
 		v.reports, v.inferred = 1, len(heard) == 0
 	}
 	if v.reports > 0 {
@@ -74,13 +74,13 @@ func (r *round) judge(e evidence) verdict {
 	switch deadline := e.life.deadline; {
 	case deadline != 0 && (deadline <= v.record.Reported || expiredSince):
 		// This may be the very life that was reported, which ended after the probe.
-		v.record.Deadline, v.again = 0, true
+		v.record.Deadline, v.record.Latest, v.again = 0, 0, true
 	case deadline != 0:
 		if !r.isRecorded(v.record, e.life) {
-			v.record.Deadline, v.record.Learnt = deadline, r.after
+			v.record.Deadline, v.record.Latest, v.record.Learnt = deadline, deadline.Add(r.after.Sub(r.before)+1), r.after
 		}
 	case !e.life.gone || e.note.cancelled || len(heard) > 0 || r.endsLost || r.isDue(v.record):
-		v.record.Deadline = 0
+		v.record.Deadline, v.record.Latest = 0, 0
 	}
 
 	if v.record.Deadline != 0 {
@@ -108,7 +108,7 @@ func (r *round) unreported(e evidence) int {
 	}
 	// Each needs a life to have ended, or else it repeats an earlier one.
 	noNewLife := e.record.Reported != 0 && e.record.Learnt == 0
-	stillAlive := e.record.Deadline > r.after && r.isRecorded(e.record, e.life) && !e.note.timed
+	stillAlive := e.record.Deadline > r.after && r.isRecorded(e.record, e.life) && e.note.timings == 0
 	count := 0
 	for i, x := range expiries[first:] {
 		if x.fresh || i == 0 && !noNewLife && !stillAlive {
@@ -123,6 +123,13 @@ func (r *round) unreported(e evidence) int {
 func (r *round) vanishedAtDeadline(e evidence) bool {
 	deleted := r.deletesUnheardSince != 0 && e.record.Learnt >= r.deletesUnheardSince && len(e.note.expiries) == 0
 	return r.isDue(e.record) && e.life.gone && !e.note.cancelled && !deleted
+}
+
+// expiredAndSetAgain reports whether the last expiry cannot have come before the
+// recorded life, whatever the times say: the one deadline given since is another.
+func expiredAndSetAgain(e evidence) bool {
+	return e.record.Deadline != 0 && e.life.deadline > e.record.Latest &&
+		len(e.note.expiries) > 0 && e.note.timings == 1 && !e.note.cut
 }
 
 func (r *round) isDue(record redisstore.WatchedKey) bool {

@@ -138,13 +138,18 @@ func TestDaemonsShareKeysThatAreSetAgainAtOnce(t *testing.T) {
 	for i := range 50 {
 		keys = append(keys, fmt.Sprint("k:", i))
 	}
-	for range 4 {
+	for life := range 5 {
+		r.each(len(keys), func(pipe redis.Pipeliner, i int) { pipe.PExpire(t.Context(), keys[i], 100*time.Millisecond) })
 		for _, key := range keys {
-			for !r.SetNX(t.Context(), key, 1, 300*time.Millisecond).Val() {
+			for !r.SetNX(t.Context(), key, 1, time.Hour).Val() {
 				time.Sleep(time.Millisecond)
 			}
 		}
-		want = append(want, keys...)
+		if life > 0 {
+			want = append(want, keys...)
+		}
+		r.eventually("the lives are reported", func() bool { return len(r.reports()) >= len(want) })
+		r.awaitDeadlines(true, keys...)
 	}
 	r.expect(want...)
 }
@@ -273,7 +278,7 @@ func TestFloodIsBoundedAndMadeUpFor(t *testing.T) {
 	r := newRig(t)
 	w := r.daemon("k:*")
 	w.inbox.limit = 20 * noteBytes
-	r.watch(w)
+	stop := r.watch(w)
 	const n = 4000
 	keys := make([]string, n)
 	r.each(n, func(pipe redis.Pipeliner, i int) {
@@ -288,9 +293,11 @@ func TestFloodIsBoundedAndMadeUpFor(t *testing.T) {
 	require.LessOrEqual(t, len(w.inbox.notes), 20)
 	w.inbox.mu.Unlock()
 
-	r.each(n/2, func(pipe redis.Pipeliner, i int) { pipe.PExpire(t.Context(), keys[n/2+i], 2*time.Second) })
-	r.eventually("all have expired", func() bool { return r.DBSize(t.Context()).Val() == 0 })
+	// The watcher's own touches now cause a flood of expiries.
+	stop()
+	r.each(n/2, func(pipe redis.Pipeliner, i int) { pipe.PExpire(t.Context(), keys[n/2+i], time.Millisecond) })
 	r.fallDue(keys...)
+	r.watch(w)
 	r.awaitDeadlines(false, keys...)
 	var reported []string
 	for _, e := range r.reports() {

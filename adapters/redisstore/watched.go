@@ -32,8 +32,8 @@ func (s *Store) WatchedKeys(database string) *WatchedKeys {
 
 // WatchedKey is the record of one key. The zero value stands for none.
 type WatchedKey struct {
-	// Deadline is the end of a life that has not been reported, or zero.
-	Deadline domain.Time
+	// A life that has not been reported ends between Deadline and Latest, if they are set.
+	Deadline, Latest domain.Time
 	// Learnt is when a deadline was last recorded, or zero if none was since Reported.
 	Learnt domain.Time
 	// Reported is a time by which every reported expiry had happened.
@@ -42,7 +42,7 @@ type WatchedKey struct {
 	Reporter, Serial uint64
 }
 
-const watchedKeyForm = "%d %d %d %x %d"
+const watchedKeyForm = "%d %d %d %d %x %d"
 
 // WatchedSnapshot is some records as they were at one instant.
 type WatchedSnapshot struct {
@@ -74,7 +74,7 @@ func (w *WatchedKeys) Load(ctx context.Context, keys []string) (WatchedSnapshot,
 			continue
 		}
 		r := &s.Records[i]
-		if _, err := fmt.Sscanf(text, watchedKeyForm, &r.Deadline, &r.Learnt, &r.Reported, &r.Reporter, &r.Serial); err != nil {
+		if _, err := fmt.Sscanf(text, watchedKeyForm, &r.Deadline, &r.Latest, &r.Learnt, &r.Reported, &r.Reporter, &r.Serial); err != nil {
 			return s, fmt.Errorf("%s was changed from outside: %w", w.records, err)
 		}
 	}
@@ -120,7 +120,7 @@ func (w *WatchedKeys) Writes(s WatchedSnapshot, changes []WatchedChange) []Write
 			unset, unschedule = append(unset, watchKeyPrefix+c.Key), append(unschedule, c.Key)
 			continue
 		}
-		set = append(set, watchKeyPrefix+c.Key, fmt.Sprintf(watchedKeyForm, r.Deadline, r.Learnt, r.Reported, r.Reporter, r.Serial))
+		set = append(set, watchKeyPrefix+c.Key, fmt.Sprintf(watchedKeyForm, r.Deadline, r.Latest, r.Learnt, r.Reported, r.Reporter, r.Serial))
 		schedule = append(schedule, int64(c.Due), c.Key)
 	}
 	set = append(set, watchMetaField, fmt.Sprintf("%d %d", s.version+1, s.Horizon))
