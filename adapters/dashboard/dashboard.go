@@ -1,0 +1,52 @@
+// Package dashboard serves the web page that shows how a sale is going, and the
+// few reads that it needs beyond the API's.
+package dashboard
+
+import (
+	"embed"
+	"io/fs"
+	"net/http"
+	"path"
+
+	"orderd/adapters/config"
+	"orderd/adapters/httpapi"
+)
+
+//go:embed assets
+var assets embed.FS
+
+// contentPolicy lets the page load only its own files, and makes the browser
+// refuse to parse any string as HTML.
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+
+// Serve adds the dashboard of shops to server.
+func Serve(server *httpapi.Server, shops []Shop) {
+	files, _ := fs.Glob(assets, "assets/*") // fails only on a bad pattern
+	for _, file := range files {
+		route := "GET /dashboard/" + file
+		if path.Base(file) == "page.html" {
+			route = "GET /{$}"
+		}
+		server.HandlePublic(route, serveFile(file))
+	}
+	var names []string
+	for _, shop := range shops {
+		names = append(names, shop.Name)
+		shop.serve(server)
+	}
+	server.Handle("GET /dashboard/shops", config.RoleRead, func(w http.ResponseWriter, _ *http.Request, _ *httpapi.Caller) {
+		httpapi.Respond(w, names)
+	})
+}
+
+func serveFile(name string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", contentPolicy)
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Referrer-Policy", "no-referrer")
+		header.Set("Cache-Control", "no-cache") // an upgrade must not mix old files with new
+		http.ServeFileFS(w, r, assets, name)
+	}
+}
