@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/redis/go-redis/v9"
 
@@ -79,10 +80,9 @@ func (l ledger) claim(ctx context.Context, head uint64) (*claim, []*delivery, er
 	// A scan does not hold Redis up, but may give a field twice.
 	pending := map[uint64]*delivery{}
 	fields := l.client.HScan(ctx, l.pending, 0, "", 1000).Iterator()
-	for fields.Next(ctx) {
-		seq := fields.Val()
-		fields.Next(ctx)
-		d, err := parseDelivery(seq + " " + fields.Val())
+	seqsAndProgress := slices.Collect(fields.Vals(ctx))
+	for field := range slices.Chunk(seqsAndProgress, 2) {
+		d, err := parseDelivery(strings.Join(field, " "))
 		if err != nil {
 			return nil, nil, err
 		}

@@ -28,8 +28,8 @@ func Rewind(ctx context.Context, conn *redisstore.Conn, shop string, last uint64
 	}
 	before, after, _ := strings.Cut(pattern, "*")
 	states := master.Scan(ctx, 0, pattern, 5000).Iterator()
-	for states.Next(ctx) {
-		l := newLedger(master, shop, strings.TrimSuffix(strings.TrimPrefix(states.Val(), before), after))
+	for state := range states.Vals(ctx) {
+		l := newLedger(master, shop, strings.TrimSuffix(strings.TrimPrefix(state, before), after))
 		if err := rewindScript.Run(ctx, master, []string{l.state, l.pending, l.resend}, last).Err(); err != nil {
 			return err
 		}

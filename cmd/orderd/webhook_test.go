@@ -86,8 +86,9 @@ func (r *hookReceiver) mend() {
 }
 
 // await waits for count events, and requires that each order's came in order.
-func (r *hookReceiver) await(d *testDaemon, count int) (events []*domain.Event, attempts int) {
+func (r *hookReceiver) await(d *testDaemon, count int) (attempts int) {
 	d.t.Helper()
+	var events []*domain.Event
 	d.eventually(fmt.Sprint(count, " webhooks have arrived"), func() bool {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -100,7 +101,7 @@ func (r *hookReceiver) await(d *testDaemon, count int) (events []*domain.Event, 
 		require.Greater(d.t, event.Seq, last[event.OrderID], "order %s", event.OrderID)
 		last[event.OrderID] = event.Seq
 	}
-	return events, attempts
+	return attempts
 }
 
 // webhooksSetting takes the fields of each endpoint, other than its secret.
@@ -152,7 +153,7 @@ func TestWebhooksGoPastAFailingOrderAndADeadEndpointAndSurviveACrash(t *testing.
 	picky.await(d, 400)
 	filtered.await(d, 200)
 	awaitWebhook(d, 0, 0)
-	_, attempts := dead.await(d, 0)
+	attempts := dead.await(d, 0)
 	require.Less(t, attempts, 400)
 	dead.mend()
 	dead.await(d, 400)
@@ -180,7 +181,7 @@ func TestOneOfTwoDaemonsDeliversAndTheOtherTakesOver(t *testing.T) {
 
 	first.kill()
 	placeAndCancel(second, 50, 50)
-	_, attempts := receiver.await(second, 200)
+	attempts := receiver.await(second, 200)
 	require.Equal(t, 200, attempts)
 }
 
