@@ -1,0 +1,32 @@
+//go:build linux
+
+package chaos
+
+import (
+	"syscall"
+
+	"orderd/adapters/redisserver/redistest"
+)
+
+// startSentinel starts daemons on a master with two replicas and three Sentinels.
+// They archive nothing, which is the default with an outside Redis.
+func startSentinel(r *rig) []fault {
+	const replicas = 2
+	watched := redistest.StartSentinel(r.t, replicas)
+	g := replicated{r, watched.Servers, func(string) *redistest.Server { return watched.Master() }}
+	for range daemonCount() {
+		r.addDaemon(newDisk(r.t), "ORDERD_REDIS_URL="+watched.URL)
+	}
+	r.awaitRedundancy = func() {
+		watched.AwaitHealthy()
+		g.awaitCaughtUp(replicas)
+	}
+	return append(append(g.faults(),
+		fault{"freeze a Sentinel", func() {
+			sentinel := pick(r.rand, watched.Sentinels)
+			r.signal(sentinel.PID(), syscall.SIGSTOP)
+			r.hold()
+			r.repair = sentinel.Restart // one that is woken takes no part for 30 s
+		}}),
+		inLongForm(fault{"fail over on request", func() { watched.Failover() }})...)
+}
