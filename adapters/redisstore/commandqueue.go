@@ -98,8 +98,7 @@ func (q *CommandQueue) Peek(ctx context.Context, limit, maxBytes int) (CommandPa
 // Await returns when the queue has an entry.
 func (q *CommandQueue) Await(ctx context.Context) error {
 	for ctx.Err() == nil {
-		args := &redis.XReadArgs{Streams: []string{q.Commands, "0"}, Count: 1, Block: awaitSlice}
-		if err := q.client.XRead(ctx, args).Err(); !errors.Is(err, redis.Nil) {
+		if err := awaitEntry(ctx, q.client, q.Commands, "0"); !errors.Is(err, redis.Nil) {
 			return err
 		}
 	}

@@ -81,8 +81,7 @@ func entryOf(m redis.XMessage) (domain.Entry, error) {
 // Await returns when there are entries after sequence number after.
 func (s *Store) Await(ctx context.Context, after uint64) error {
 	for len(s.recent.after(after, 1)) == 0 {
-		args := &redis.XReadArgs{Streams: []string{s.keys.Events, entryID(after)}, Count: 1, Block: awaitSlice}
-		if err := s.client.XRead(ctx, args).Err(); !errors.Is(err, redis.Nil) {
+		if err := awaitEntry(ctx, s.client, s.keys.Events, entryID(after)); !errors.Is(err, redis.Nil) {
 			return err
 		}
 		if err := ctx.Err(); err != nil {
@@ -90,4 +89,13 @@ func (s *Store) Await(ctx context.Context, after uint64) error {
 		}
 	}
 	return nil
+}
+
+// awaitEntry blocks for one slice, and returns redis.Nil if no entry followed the ID
+// after. Without the deadline, go-redis would wait ten seconds more on a master that
+// is frozen or cut off, long after its successor has taken over.
+func awaitEntry(ctx context.Context, client redis.Cmdable, stream, after string) error {
+	ctx, cancel := context.WithTimeout(ctx, awaitSlice+replyTimeout)
+	defer cancel()
+	return client.XRead(ctx, &redis.XReadArgs{Streams: []string{stream, after}, Count: 1, Block: awaitSlice}).Err()
 }
