@@ -52,6 +52,7 @@ func (shop *Shop) command(spec *api.Spec) Handler {
 			refusal = v.queue()
 		}
 		if refusal != nil {
+			shop.Writer.Refused(command, refusal)
 			Refuse(w, refusal)
 			return
 		}
@@ -64,6 +65,7 @@ func (shop *Shop) batch(w http.ResponseWriter, r *http.Request, caller *Caller) 
 	defer v.leave()
 	objects, refusal := withBody(w, r, v, api.DecodeBatch)
 	if refusal != nil {
+		shop.Writer.Refused(nil, refusal)
 		Refuse(w, refusal)
 		return
 	}
@@ -75,12 +77,14 @@ func (shop *Shop) batch(w http.ResponseWriter, r *http.Request, caller *Caller) 
 			refusal = caller.checkRole(spec.Role)
 		}
 		if refusal != nil {
+			shop.Writer.Refused(command, refusal)
 			replies[i] = api.Refused(refusal)
 			continue
 		}
 		// Refusing now spares decoding the rest, which is most of the cost of a flood.
 		if !v.queued && !writer.IsEssential(command) {
 			if refusal := cmp.Or(v.queue(), shop.Writer.CheckRoom(len(objects))); refusal != nil {
+				shop.Writer.Refused(command, refusal)
 				Refuse(w, refusal)
 				return
 			}

@@ -49,8 +49,7 @@ func (r Registry) NewObserver(shop string) *Observer {
 	return o
 }
 
-// Answered counts a command that users can send. Command is nil for a request that
-// was refused before it could be read.
+// Answered counts a command that users can send.
 func (o *Observer) Answered(command domain.Command, result writer.Result) {
 	commandType, outcome := "unknown", "ok"
 	if command != nil {

@@ -72,11 +72,6 @@ func (b *batch) answer() []*job {
 			continue
 		}
 		p := b.progress[i]
-		if b.Observer != nil {
-			for n := j.answered; n < p.decided; n++ {
-				b.Observer.Answered(j.Commands[n], j.results[n])
-			}
-		}
 		j.answered, j.failure = p.decided, p.failure
 		if j.failure == nil && j.answered < len(j.Commands) {
 			unfinished = append(unfinished, j)

@@ -64,6 +64,26 @@ func (j *job) isEssential() bool {
 // is returned by itself stands for all of them: the request was not tried, or could
 // not be begun. Submit always returns within about twice the writer's patience.
 func (w *Writer) Submit(r Request) ([]Result, *domain.Refusal) {
+	results, refusal := w.submit(r)
+	for i, command := range r.Commands {
+		if refusal != nil {
+			w.Refused(command, refusal)
+		} else if w.Observer != nil {
+			w.Observer.Answered(command, results[i])
+		}
+	}
+	return results, refusal
+}
+
+// Refused tells the observer of a refusal that was made without the writer's loop.
+// Command may be nil.
+func (w *Writer) Refused(command domain.Command, refusal *domain.Refusal) {
+	if w.Observer != nil && refusal.Code != CodeConsumed {
+		w.Observer.Answered(command, Result{Refusal: refusal})
+	}
+}
+
+func (w *Writer) submit(r Request) ([]Result, *domain.Refusal) {
 	j := &job{Request: r, results: make([]Result, len(r.Commands)), queued: time.Now()}
 	for i, c := range r.Commands {
 		if refusal := c.Check(); refusal != nil {

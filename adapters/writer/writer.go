@@ -41,8 +41,10 @@ type Options struct {
 	Log      *slog.Logger
 }
 
-// Observer is told what the writer does, from the writer's goroutine.
+// Observer is told what the writer does.
 type Observer interface {
+	// Answered is called from the senders' goroutines. Command is nil for a request
+	// that was refused before it could be read.
 	Answered(command domain.Command, result Result)
 	Committed(events []domain.Event, commands int, took time.Duration)
 }

@@ -17,6 +17,8 @@ func TestMetricsCountASale(t *testing.T) {
 	d.expect(200, "PUT", "/v1/stock/private-sku", `{"on_hand":1}`)
 	d.expect(201, "POST", "/v1/orders", orderFor("private-id", "private-sku", ""))
 	d.expect(409, "POST", "/v1/orders", orderFor("b", "private-sku", ""))
+	d.expect(400, "POST", "/v1/orders", `{"id":`)
+	d.expect(400, "POST", "/v1/orders", `{"lines":[]}`)
 	d.expect(409, "POST", "/v1/orders/private-id/pay", `{"payment_id":"p","amount":1}`)
 	d.expect(201, "POST", "/v1/orders", `{"id":"timeout","ttl":"1ms"}`)
 	d.eventually("the order expires", func() bool { return len(d.rows("SELECT 1 FROM orders WHERE status = 'expired'")) == 1 })
@@ -26,6 +28,8 @@ func TestMetricsCountASale(t *testing.T) {
 		`orderd_commands_total{outcome="ok",shop="default",type="place"} 2`,
 		`orderd_commands_total{outcome="out_of_stock",shop="default",type="place"} 1`,
 		`orderd_commands_total{outcome="refund_due",shop="default",type="pay"} 1`,
+		`orderd_commands_total{outcome="invalid",shop="default",type="place"} 1`,
+		`orderd_commands_total{outcome="invalid",shop="default",type="unknown"} 1`,
 		`orderd_commit_seconds_count{shop="default"} 5`,
 		`orderd_batch_size_commands_count{shop="default"} 5`,
 		`orderd_expiries_total{shop="default",trigger="timer"} 1`,
