@@ -130,7 +130,7 @@ func (l load) send(s *sender, start time.Time, next *atomic.Int64) error {
 			return err
 		}
 		s.latencies = append(s.latencies, time.Since(sent))
-		if l.record(s, status, body) != size {
+		if l.record(s, size, status, body) != size {
 			return fmt.Errorf("expected only %v, but got %d %.1000s", l.expect, status, body)
 		}
 		if l.onReply != nil {
@@ -160,14 +160,16 @@ func (l load) appendRequest(buf []byte, first, size int) []byte {
 }
 
 // record counts a reply's commands by status, and returns how many had an expected one.
-func (l load) record(s *sender, status int, body []byte) (expected int) {
+func (l load) record(s *sender, size, status int, body []byte) (expected int) {
 	for i, want := range l.expect {
 		count := 0
 		switch {
 		case l.batch == 0 && status == want:
 			count = 1
 		case l.batch > 0 && status == http.StatusOK:
-			count = bytes.Count(body, fmt.Appendf(nil, `"status":%d`, want))
+			count = bytes.Count(body, fmt.Appendf(nil, `{"status":%d`, want))
+		case l.batch > 0 && status == want: // refused whole
+			count = size
 		}
 		s.counts[i] += count
 		expected += count

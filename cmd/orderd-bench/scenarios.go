@@ -22,6 +22,7 @@ var scenarios = []scenario{
 	{"shapes", false, "many skewed SKUs, and orders of 20 lines", (*bench).shapes},
 	{"coupons", false, "orders with a per-customer cap and a coupon", (*bench).coupons},
 	{"daemons", false, "three daemons on one Redis, against one", (*bench).daemons},
+	{"overload", false, "ten times the top rate, with payments and deadlines beside it", (*bench).overload},
 	{"burst", false, "many holds falling due at once", (*bench).burst},
 	{"import", false, "orderd stock import of a long CSV file", (*bench).importStock},
 	{"waiters", false, "a restock for a long waiting list, while other orders are timed", (*bench).waiters},
