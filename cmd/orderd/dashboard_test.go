@@ -177,7 +177,8 @@ func (v *dashboardVisit) fitAPhone() {
 	v.place(long, "")
 	v.do(chromedp.EmulateViewport(360, 740))
 	for page, text := range map[string]string{
-		"": long, "orders": long, "order?id=" + long: "Timeline", "stock": "SKU contains", "search?q=" + long: "Order with this ID",
+		"": "Latest orders", "orders": "Order ID", "order?id=" + long: "Timeline", "search?q=" + long: "Order with this ID",
+		"stock": "SKU contains", "sku?sku=" + url.QueryEscape(markupSKU): "Who holds it", "refunds": "record it",
 	} {
 		v.open(page, text)
 		v.await(fmt.Sprintf(`!document.body.innerText.includes('Loading') && document.documentElement.scrollWidth <= 360 /* %s */`, page))

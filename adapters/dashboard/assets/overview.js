@@ -52,5 +52,5 @@ function tiles({ orders, refunds_due: due, lateness }) {
     tile('Refunds due', number(due), due ? 'to be given back' : 'nothing is owed', { to: href('refunds'), tone: due ? 'alarm' : 'plain' }),
     tile('Expiry lateness', lateness.expired ? duration(lateness.mean_ms) : '–',
       lateness.expired ? `worst in an hour: ${duration(lateness.max_ms)}` : 'no expiry in an hour', { tone: lateness.max_ms > LATE_MS ? 'alarm' : 'plain' }),
-    tile('Views behind by', count(lag, 'event'), `of ${number(head)} in all`, { tone: lag > BEHIND_EVENTS ? 'alarm' : 'plain' }));
+    tile('Views behind by', number(lag), `of ${count(head, 'event')}`, { tone: lag > BEHIND_EVENTS ? 'alarm' : 'plain' }));
 }
