@@ -72,7 +72,7 @@ type Entry struct {
 
 // Seal encodes e as the entry after the one whose hash is previous.
 func Seal(previous Hash, e *Event) (Entry, error) {
-	payload, err := json.Append(make([]byte, 0, 384), e, 0)
+	payload, err := json.Append(make([]byte, 0, 448), e, 0)
 	if err != nil {
 		return Entry{}, fmt.Errorf("encode %s: %w", e.Type, err)
 	}

@@ -11,6 +11,8 @@ type State struct {
 	slots   map[Key]*slot
 	changed []*slot
 	whole   bool
+	// spare is room for slots, taken in one allocation.
+	spare []slot
 }
 
 type slot struct {
@@ -33,8 +35,21 @@ func NewWholeState() *State { return &State{slots: map[Key]*slot{}, whole: true}
 // Load adds a stored record, or nil for "there is none". A key that is loaded
 // already keeps its value.
 func (s *State) Load(key Key, r Record) {
-	if s.slots[key] == nil {
-		s.slots[key] = &slot{key: key, record: r}
+	if s.slots[key] != nil {
+		return
+	}
+	if len(s.spare) == 0 {
+		s.spare = make([]slot, 1)
+	}
+	s.spare[0] = slot{key: key, record: r}
+	s.slots[key], s.spare = &s.spare[0], s.spare[1:]
+}
+
+// Expect makes room for n keys that are about to be loaded.
+func (s *State) Expect(n int) {
+	s.spare = make([]slot, n)
+	if len(s.slots) == 0 {
+		s.slots = make(map[Key]*slot, n)
 	}
 }
 

@@ -39,7 +39,10 @@ func (t Time) String() string { return t.Std().Format(timeLayout) }
 
 // MarshalText writes RFC 3339 in UTC with milliseconds.
 func (t Time) MarshalText() ([]byte, error) {
-	return t.Std().AppendFormat(make([]byte, 0, len(timeLayout)), timeLayout), nil
+	// The standard layout has a fast path, and every event has a time or two.
+	std := t.Std()
+	text, millis := std.AppendFormat(make([]byte, 0, len(timeLayout)), time.RFC3339), std.Nanosecond()/1e6
+	return append(text[:len(text)-1], '.', byte('0'+millis/100), byte('0'+millis/10%10), byte('0'+millis%10), 'Z'), nil
 }
 
 // UnmarshalText reads RFC 3339 with any offset.

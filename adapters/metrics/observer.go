@@ -66,16 +66,18 @@ func (o *Observer) Answered(command domain.Command, result writer.Result) {
 }
 
 // Committed times a commit, and the expiries in it.
-func (o *Observer) Committed(events []domain.Event, commands int, took time.Duration) {
+func (o *Observer) Committed(events [][]domain.Event, commands int, took time.Duration) {
 	o.commit.Observe(took.Seconds())
 	o.batchSize.Observe(float64(commands))
-	for i := range events {
-		switch e := &events[i]; data := e.Data.(type) {
-		case *domain.OrderExpired:
-			o.expired(e, data.Deadline)
-		case *domain.CouponExpired:
-			if e.OrderID == "" { // a coupon that an order held had no deadline running
+	for _, ofCommand := range events {
+		for i := range ofCommand {
+			switch e := &ofCommand[i]; data := e.Data.(type) {
+			case *domain.OrderExpired:
 				o.expired(e, data.Deadline)
+			case *domain.CouponExpired:
+				if e.OrderID == "" { // a coupon that an order held had no deadline running
+					o.expired(e, data.Deadline)
+				}
 			}
 		}
 	}

@@ -41,12 +41,9 @@ func (s *Store) encode(c *Commit) *commitCall {
 	writes, ttls := s.stateWrites(c, call)
 	writes = append(writes, pinned(c.Writes)...)
 
-	var checks, runs []any
-	runCount, runSize := 0, 0
-	for _, w := range writes {
-		runSize += len(w.args) + 3
-	}
-	runs = make([]any, 0, runSize)
+	var checks []any
+	var runs []Write
+	runArgs := 0
 	checked := map[[2]string]bool{}
 	for _, w := range writes {
 		for args := range slices.Chunk(w.args, maxRunArgs) {
@@ -54,12 +51,11 @@ func (s *Store) encode(c *Commit) *commitCall {
 				checked[kind] = true
 				checks = append(checks, w.command, call.keyNumber(w.key), w.keyType)
 			}
-			runs = append(append(runs, w.command, call.keyNumber(w.key), len(args)), args...)
-			runCount++
+			runs, runArgs = append(runs, Write{command: w.command, key: w.key, args: args}), runArgs+3+len(args)
 		}
 	}
 
-	args := make([]any, 0, 7+len(checks)+3*len(c.Guards)+4*len(c.Entries)+len(runs)+len(ttls))
+	args := make([]any, 0, 7+len(checks)+3*len(c.Guards)+4*len(c.Entries)+runArgs+len(ttls))
 	args = append(args, c.After.stored(), entryID(c.Head().Seq))
 	args = append(append(args, len(checks)/3), checks...)
 	args = append(args, len(c.Guards))
@@ -70,7 +66,10 @@ func (s *Store) encode(c *Commit) *commitCall {
 	for _, e := range c.Entries {
 		args = append(args, entryID(e.Seq), e.Hash.String(), entryMetadata[e.Type], e.Payload)
 	}
-	args = append(append(args, runCount), runs...)
+	args = append(args, len(runs))
+	for _, run := range runs {
+		args = append(append(args, run.command, call.keyNumber(run.key), len(run.args)), run.args...)
+	}
 	call.args = append(append(args, len(ttls)/2), ttls...)
 	return call
 }
@@ -112,7 +111,11 @@ func (s *Store) stateWrites(c *Commit, call *commitCall) (writes []Write, ttls [
 		return nil, nil
 	}
 	set := append(make([]any, 0, 2*len(c.Entries)+4), headField, c.Head().stored())
-	var unset, schedule, unschedule []any
+	var unset, unschedule []any
+	schedule := make([]any, 0, len(c.Entries))
+	if s.ttlKeys {
+		ttls = make([]any, 0, len(c.Entries))
+	}
 	for change := range c.State.Changes() {
 		name := change.Key.String()
 		field := any(name) // boxed once for its several uses

@@ -1,7 +1,9 @@
 package redisstore
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	"github.com/redis/go-redis/v9"
 
@@ -20,40 +22,40 @@ type Snapshot struct {
 }
 
 // Load reads the head and the records at keys atomically, and returns once that
-// head is durable.
+// head is durable. Without keys, it also checks that the stream ends at the head,
+// which is otherwise left to the commit.
 func (s *Store) Load(ctx context.Context, keys []domain.Key) (Snapshot, error) {
+	master, err := s.conn.Master(ctx, s.keys.State)
+	if err != nil {
+		return Snapshot{}, err
+	}
 	args := make([]any, 0, 3+len(keys))
 	args = append(args, "hmget", s.keys.State, headField)
 	for _, key := range keys {
 		args = append(args, key.String())
 	}
-	values, clock, err := s.load(ctx, args, false)
-	if redis.HasErrorPrefix(err, "NOSCRIPT") {
-		values, clock, err = s.load(ctx, args, true)
+	pipe := master.Pipeline()
+	values := redis.NewStringSliceCmd(ctx, args...)
+	_ = pipe.Process(ctx, values) // queues it
+	now := pipe.Time(ctx)
+	turns := pipe.Exists(ctx, s.keys.turns) // only saves work, so its failure is let pass
+	_, err = pipe.Exec(ctx)
+	if isReply(err) {
+		err = cmp.Or(values.Err(), now.Err())
 	}
-	if err != nil {
-		return Snapshot{}, scriptError(err)
-	}
-	head, err := parseHead(values[0])
 	if err != nil {
 		return Snapshot{}, err
 	}
-	snapshot := Snapshot{Head: head, Now: domain.TimeOf(parseTime(clock)), Records: values[1:], Queued: clock[2] != ""}
-	return snapshot, s.barrier(ctx, head.Position)
-}
 
-func (s *Store) load(ctx context.Context, hmget []any, wholeScript bool) (values, clock []string, err error) {
-	master, err := s.conn.Master(ctx, s.keys.State)
+	head, err := parseHead(values.Val()[0])
+	if (len(keys) == 0 || head.Seq == 0) && !errors.Is(err, domain.ErrNewerFormat) {
+		if unfit := tailScript.Run(ctx, master, []string{s.keys.State, s.keys.Events}).Err(); unfit != nil {
+			err = scriptError(unfit)
+		}
+	}
 	if err != nil {
-		return nil, nil, err
+		return Snapshot{}, err
 	}
-	pipe := master.Pipeline()
-	records := redis.NewStringSliceCmd(ctx, hmget...)
-	_ = pipe.Process(ctx, records) // queues it
-	now := queueScript(ctx, pipe, clockScript, wholeScript, []string{s.keys.State, s.keys.Events}, domain.FormatVersion, s.keys.turns)
-	if _, err := pipe.Exec(ctx); err != nil {
-		return nil, nil, err
-	}
-	clock, err = now.StringSlice()
-	return records.Val(), clock, err
+	snapshot := Snapshot{Head: head, Now: domain.TimeOf(now.Val()), Records: values.Val()[1:], Queued: turns.Val() == 1}
+	return snapshot, s.barrier(ctx, head.Position)
 }

@@ -14,8 +14,8 @@ import (
 var (
 	//go:embed lua/prelude.lua
 	preludeLua string
-	//go:embed lua/clock.lua
-	clockLua string
+	//go:embed lua/tail.lua
+	tailLua string
 	//go:embed lua/barrier.lua
 	barrierLua string
 	//go:embed lua/commit.lua
@@ -25,7 +25,7 @@ var (
 	//go:embed lua/turn.lua
 	turnLua string
 
-	clockScript   = redis.NewScript("#!lua flags=no-writes\n" + preludeLua + clockLua)
+	tailScript    = redis.NewScript("#!lua flags=no-writes\n" + preludeLua + tailLua)
 	dueScript     = redis.NewScript("#!lua flags=allow-oom\n" + dueLua)
 	turnScript    = redis.NewScript("#!lua flags=allow-oom\n" + turnLua)
 	barrierScript = redis.NewScript("#!lua flags=allow-oom\n" + preludeLua + barrierLua)

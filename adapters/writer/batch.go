@@ -32,8 +32,8 @@ type batch struct {
 
 	commit redisstore.Commit
 	bytes  int
-	// events is kept only for the observer.
-	events []domain.Event
+	// decisions has the events of each command that made any, for the observer.
+	decisions [][]domain.Event
 	// progress has an item for each job that was reached.
 	progress []progress
 	// sent says that the commit has left for Redis.
@@ -138,6 +138,9 @@ func (b *batch) decide(ctx context.Context, i, n int) error {
 	if len(d.Events) == 0 {
 		return nil
 	}
+	if b.commit.Entries == nil {
+		b.commit.Entries = make([]domain.Entry, 0, min(2*commandsLeft(b.jobs[i:]), maxCommitEvents))
+	}
 	for k := range d.Events {
 		entry, err := domain.Seal(b.commit.Head().Hash, &d.Events[k])
 		if err != nil {
@@ -146,9 +149,7 @@ func (b *batch) decide(ctx context.Context, i, n int) error {
 		b.commit.Entries = append(b.commit.Entries, entry)
 		b.bytes += len(entry.Payload)
 	}
-	if b.Observer != nil {
-		b.events = append(b.events, d.Events...)
-	}
+	b.decisions = append(b.decisions, d.Events)
 	b.commit.At = now
 	b.commit.Essential = b.commit.Essential && IsEssential(command)
 	b.state.Adopt(d)
@@ -170,7 +171,7 @@ func (b *batch) write(ctx context.Context, commands int) error {
 	}
 	b.Mark.advance(b.commit.Head().Position)
 	if b.Observer != nil {
-		b.Observer.Committed(b.events, commands, time.Since(start))
+		b.Observer.Committed(b.decisions, commands, time.Since(start))
 	}
 	return nil
 }

@@ -67,8 +67,8 @@ func (b *batch) decideLoaded(ctx context.Context, i, n int, now domain.Time) (do
 
 // needs returns the keys that the commands from number n of job i on would lack now.
 func (b *batch) needs(i, n int) []domain.Key {
-	var keys []domain.Key
-	named := make(map[domain.Key]struct{}, 2*len(b.jobs))
+	usual := 2*commandsLeft(b.jobs[i:]) + 1 // an order, and its customer's share of one SKU
+	keys, named := make([]domain.Key, 0, usual), make(map[domain.Key]struct{}, usual)
 	for at, j := range b.jobs[i:] {
 		if at > 0 {
 			n = j.answered
@@ -90,6 +90,7 @@ func (b *batch) needs(i, n int) []domain.Key {
 }
 
 func (b *batch) fill(keys []domain.Key, snapshot redisstore.Snapshot) {
+	b.state.Expect(len(keys))
 	for i, stored := range snapshot.Records {
 		if stored == "" {
 			b.state.Load(keys[i], nil)

@@ -80,10 +80,7 @@ func (w *Writer) CheckRoom(commands int) *domain.Refusal {
 // topUp adds waiting jobs to unfinished ones. It waits only if there would be
 // none, and returns none once the queue is closed and empty.
 func (q *queue) topUp(jobs []*job) []*job {
-	size := 0
-	for _, j := range jobs {
-		size += j.left()
-	}
+	size := commandsLeft(jobs)
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for size == 0 && q.essential.commands+q.other.commands == 0 && !q.closed {
@@ -97,6 +94,13 @@ func (q *queue) topUp(jobs []*job) []*job {
 	jobs, size = q.other.take(jobs, min(size, essentialShare), batchCommands)
 	jobs, _ = q.essential.take(jobs, size, batchCommands)
 	return jobs
+}
+
+func commandsLeft(jobs []*job) (n int) {
+	for _, j := range jobs {
+		n += j.left()
+	}
+	return n
 }
 
 func (l *lane) take(jobs []*job, size, limit int) ([]*job, int) {

@@ -46,7 +46,8 @@ type Observer interface {
 	// Answered is called from the senders' goroutines. Command is nil for a request
 	// that was refused before it could be read.
 	Answered(command domain.Command, result Result)
-	Committed(events []domain.Event, commands int, took time.Duration)
+	// Committed is given the events of each command that made any.
+	Committed(events [][]domain.Event, commands int, took time.Duration)
 }
 
 // Writer carries out one shop's commands.

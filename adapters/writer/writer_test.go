@@ -2,6 +2,7 @@ package writer
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -84,8 +85,8 @@ type commitSizes struct{ events []int }
 
 func (*commitSizes) Answered(domain.Command, Result) {}
 
-func (c *commitSizes) Committed(events []domain.Event, _ int, _ time.Duration) {
-	c.events = append(c.events, len(events))
+func (c *commitSizes) Committed(events [][]domain.Event, _ int, _ time.Duration) {
+	c.events = append(c.events, len(slices.Concat(events...)))
 }
 
 func TestRefusalWritesNothing(t *testing.T) {

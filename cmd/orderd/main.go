@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -21,16 +22,25 @@ const (
 	exitUsage  = 2
 )
 
+// ballastBytes is never touched, and so takes no memory, but makes the collector wait
+// for that much more garbage. The live heap is small and turns over fast, so a sale
+// would otherwise run dozens of collections a second. A higher GOGC would instead
+// multiply the heap of a daemon that is overloaded.
+const ballastBytes = 32 << 20
+
 var subcommands []func(*app) *cobra.Command
 
 // register adds a top-level subcommand.
 func register(build func(*app) *cobra.Command) { subcommands = append(subcommands, build) }
 
 func main() {
+	ballast := make([]byte, ballastBytes)
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	// The first signal asks the command to finish; a second ends the process.
 	context.AfterFunc(ctx, stop)
-	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	status := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
 }
 
 // run executes one command line and returns its exit status.
