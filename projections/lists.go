@@ -67,13 +67,7 @@ func listOf[T any](ctx context.Context, db querier, p Paging, scan func(*sql.Row
 
 // Stock lists SKUs in the order of their bytes.
 func (r *Reader) Stock(ctx context.Context, p Paging) (List[domain.StockView], error) {
-	return listOf(ctx, r.pool, p, func(row *sql.Rows, s *domain.StockView) (string, error) {
-		err := row.Scan(&s.SKU, &s.OnHand, &s.Reserved, &s.Sold, &s.Available, &s.Short, &s.Waiting,
-			&s.PerCustomer, &s.CapGroup, &s.StartsAt, &s.EndsAt, &s.Pool)
-		return s.SKU, err
-	}, `SELECT sku, on_hand, reserved, sold, available, short, waiting,
-		coalesce(per_customer, 0), coalesce(cap_group, ''), coalesce(starts_at, 0), coalesce(ends_at, 0), pool
-		FROM stock_rows WHERE sku > ? ORDER BY sku LIMIT ?`, p.Cursor)
+	return r.pickStock(ctx, p, `sku > ?`, p.Cursor)
 }
 
 // Coupons lists a customer's coupons, or everybody's if customer is empty, newest first.

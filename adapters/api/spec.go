@@ -36,7 +36,7 @@ type Spec struct {
 // typed is a command as it stands in a batch.
 type typed[C any] struct {
 	Type    string `json:"type"`
-	Command C      `json:",embed"`
+	Command C      `json:",embed"` //nolint:staticcheck // an option of json v2
 }
 
 // row completes a Spec for the command C. InPath gives the field that the route's

@@ -11,8 +11,6 @@ import (
 	"orderd/domain"
 )
 
-func init() { features = append(features, wireArchive) }
-
 // wireArchive moves old events out of Redis, and keeps other daemons from trimming
 // the stream ahead of this one.
 func wireArchive(ctx context.Context, d *daemon) error {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"log/slog"
 	"net"
-	"net/http"
 	"slices"
 	"time"
 
@@ -35,9 +34,6 @@ type daemon struct {
 	// closers run last, in reverse.
 	closers []func() error
 }
-
-// features add to a daemon whose shops are wired and not yet running.
-var features []func(context.Context, *daemon) error
 
 // openDaemon takes the data folder, the address and Redis, and wires every shop.
 // The caller must call run.
@@ -77,15 +73,22 @@ func (d *daemon) open(ctx context.Context) error {
 			return err
 		}
 	}
-	scrape := d.metrics.Handler()
-	d.api.Handle("GET /metrics", config.RoleRead, func(w http.ResponseWriter, r *http.Request, _ *httpapi.Caller) { scrape.ServeHTTP(w, r) })
-	d.senders.add(func(ctx context.Context) { systemd.Supervise(ctx, d.health) })
-	for _, wire := range features {
-		if err := wire(ctx, d); err != nil {
-			return err
-		}
+	return d.wireFeatures(ctx)
+}
+
+// wireFeatures adds the rest to a daemon whose shops are wired and not yet running.
+func (d *daemon) wireFeatures(ctx context.Context) error {
+	wireMonitoring(d)
+	wireDashboard(d)
+	wireOpenAPI(d)
+	wireCommandStream(d)
+	if err := wireKeyWatch(d); err != nil {
+		return err
 	}
-	return nil
+	if err := wireArchive(ctx, d); err != nil {
+		return err
+	}
+	return wireFeeds(ctx, d)
 }
 
 // url returns where the API is served.

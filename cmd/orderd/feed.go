@@ -7,8 +7,6 @@ import (
 	"orderd/adapters/webhook"
 )
 
-func init() { features = append(features, wireFeeds) }
-
 // wireFeeds gives each shop its live feed, and the webhooks that follow it.
 func wireFeeds(ctx context.Context, d *daemon) error {
 	endpoints, err := webhook.NewEndpoints(d.cfg.Webhooks)

@@ -1,15 +1,11 @@
 package main
 
 import (
-	"context"
-
 	"orderd/adapters/keywatch"
 )
 
-func init() { features = append(features, wireKeyWatch) }
-
 // wireKeyWatch reports watched keys in the default shop, which is the first.
-func wireKeyWatch(_ context.Context, d *daemon) error {
+func wireKeyWatch(d *daemon) error {
 	sources, err := keywatch.Sources(d.cfg.Watch)
 	for _, source := range sources {
 		s := d.shops[0]

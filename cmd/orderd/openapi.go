@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"net/http"
 	"sync"
 
@@ -11,11 +10,9 @@ import (
 	"orderd/domain"
 )
 
-func init() { features = append(features, wireOpenAPI) }
-
 // wireOpenAPI serves the API's description, which is the same for every daemon of a
 // release and so needs no token.
-func wireOpenAPI(_ context.Context, d *daemon) error {
+func wireOpenAPI(d *daemon) {
 	document := sync.OnceValues(func() ([]byte, error) { return openapi.Document(buildVersion()) })
 	d.api.HandlePublic("GET /openapi.json", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		body, err := document()
@@ -26,5 +23,4 @@ func wireOpenAPI(_ context.Context, d *daemon) error {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write(body) // a client that has gone cannot be told
 	}))
-	return nil
 }

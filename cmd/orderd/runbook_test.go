@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -63,7 +64,8 @@ func (o onCall) follow(heading string) string {
 		default:
 			shell := exec.Command("sh", "-c", step)
 			shell.Dir = o.home
-			shell.Env = append(program(o.t, o.env).Env, "PATH="+o.home+":"+os.Getenv("PATH"), "ORDERD_DATA="+o.dir, "ORDERD_SERVER="+o.url)
+			shell.Env = slices.Concat(program(o.t, o.env).Env,
+				[]string{"PATH=" + o.home + ":" + os.Getenv("PATH"), "ORDERD_DATA=" + o.dir, "ORDERD_SERVER=" + o.url})
 			output, _ := shell.CombinedOutput()
 			want := exitDone
 			if strings.HasSuffix(step, "# exits 1") {

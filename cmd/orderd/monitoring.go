@@ -1,11 +1,22 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"net/http"
 	"time"
 
+	"orderd/adapters/config"
+	"orderd/adapters/httpapi"
 	"orderd/adapters/systemd"
 )
+
+// wireMonitoring reports to Prometheus and to systemd.
+func wireMonitoring(d *daemon) {
+	scrape := d.metrics.Handler()
+	d.api.Handle("GET /metrics", config.RoleRead, func(w http.ResponseWriter, r *http.Request, _ *httpapi.Caller) { scrape.ServeHTTP(w, r) })
+	d.senders.add(func(ctx context.Context) { systemd.Supervise(ctx, d.health) })
+}
 
 // health goes through each shop's writer, so it does not return while one is stuck.
 func (d *daemon) health() systemd.Health {
