@@ -77,9 +77,11 @@ func raceForLastUnit(t *testing.T, program string) (breaches []breach) {
 
 func TestTheSuiteCatchesAnOversellWithoutTheHeadCheck(t *testing.T) {
 	program := buildProgram(t)
+	// Written before other tests start processes, which would inherit the open file and make it busy.
+	broken := withoutHeadCheck(t, program)
+	t.Parallel()
 	require.Empty(t, raceForLastUnit(t, program))
 
-	broken := withoutHeadCheck(t, program)
 	var breaches []breach
 	// On a busy machine one buyer can be so late that there is no race.
 	for try := 0; try < 5 && len(breaches) == 0; try++ {
