@@ -13,7 +13,7 @@ import (
 const (
 	clientCount = 9
 	// saleSize is the stock with which a sale starts, and is far less than is wanted.
-	saleSize = 8
+	saleSize = 4
 	// recentOrders is how many of a sale's latest orders the clients fight over.
 	recentOrders = 6
 	// mostAttempts is when a client gives a command up, with its outcome unknown.

@@ -25,8 +25,9 @@ func isLongForm() bool { return *faultCount > 0 }
 
 func TestFaults(t *testing.T) {
 	program := buildProgram(t)
+	t.Parallel()
 	t.Logf("seed %d", *seed)
-	// Not t.Parallel, which runs one set-up for each core: they spend their time waiting.
+	// Parallel subtests would run one to a core, though they spend their time waiting.
 	var running sync.WaitGroup
 	for i, s := range setups {
 		running.Go(func() {
