@@ -14,10 +14,10 @@ import (
 	"orderd/domain"
 )
 
-// strictly refuses unknown and repeated fields, and bytes that are not UTF-8.
-var strictly = json.JoinOptions(
-	json.RejectUnknownMembers(true),
-	json.WithUnmarshalers(json.UnmarshalFromFunc(integerAsText)),
+var (
+	// strictly refuses unknown and repeated fields, and bytes that are not UTF-8.
+	strictly     = json.RejectUnknownMembers(true)
+	withIntegers = json.WithUnmarshalers(json.UnmarshalFromFunc(integerAsText))
 )
 
 // integerAsText takes an integer where text is wanted as its digits, since many
@@ -42,7 +42,12 @@ func decodeStrictly[T any](object []byte, into *T) *domain.Refusal {
 	if jsontext.Value(object).Kind() == 'n' {
 		return invalid("the request must be a JSON object, not null")
 	}
-	if err := json.Unmarshal(object, into, strictly); err != nil {
+	// A custom rule slows every field, so it is kept for the requests that need it.
+	if json.Unmarshal(object, into, strictly) == nil {
+		return nil
+	}
+	*into = *new(T)
+	if err := json.Unmarshal(object, into, strictly, withIntegers); err != nil {
 		return explain(err)
 	}
 	return nil
