@@ -32,7 +32,8 @@ func TestDaemonAloneSendsOneLoadAndOneCommit(t *testing.T) {
 		r.must(setStock("a", n+1))
 	}
 	stats := client.InfoMap(t.Context(), "commandstats")
-	require.Contains(t, stats.Item("Commandstats", "cmdstat_evalsha"), "calls=20,")
+	require.Contains(t, stats.Item("Commandstats", "cmdstat_hmget"), "calls=10,")
+	require.Contains(t, stats.Item("Commandstats", "cmdstat_evalsha"), "calls=10,")
 	require.Empty(t, stats.Item("Commandstats", "cmdstat_wait"))
 }
 
