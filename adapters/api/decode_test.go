@@ -47,6 +47,20 @@ func TestIntegerIDKeepsAllItsDigits(t *testing.T) {
 	require.Equal(t, &domain.Cancel{OrderID: "123456789012345678901234567890"}, command)
 }
 
+func TestAnEmptyOrderIDIsNotReplaced(t *testing.T) {
+	const lines = `"lines":[{"sku":"a","qty":1}]}`
+	spec := api.SpecOf(&domain.Place{})
+	_, refusal := spec.Decode("", []byte(`{"id":"",`+lines))
+	require.Contains(t, refusal.Detail, "id is empty")
+	_, _, refusal = api.DecodeCommand([]byte(`{"type":"place","id":"",` + lines))
+	require.Contains(t, refusal.Detail, "id is empty")
+	for _, start := range []string{`{`, `{"id":null,`} {
+		command, refusal := spec.Decode("", []byte(start+lines))
+		require.Nil(t, refusal)
+		require.Len(t, command.(*domain.Place).ID, 26)
+	}
+}
+
 func TestPathAndBodyMustAgree(t *testing.T) {
 	spec := api.SpecOf(&domain.Cancel{})
 	command, refusal := spec.Decode("a", nil)

@@ -58,14 +58,14 @@ func row[C any, P interface {
 			}
 			*field = pathValue
 		}
-		return named(P(c)), nil
+		return named(P(c), body)
 	}
 	s.decodeTyped = func(object []byte) (domain.Command, *domain.Refusal) {
 		t := new(typed[C])
 		if refusal := decodeStrictly(object, t); refusal != nil {
 			return nil, refusal
 		}
-		return named(P(&t.Command)), nil
+		return named(P(&t.Command), object)
 	}
 	s.encodeTyped = func(c domain.Command) ([]byte, error) {
 		return json.Marshal(typed[C]{Type: s.Type, Command: *c.(P)}, jsontext.PreserveRawStrings(true))
@@ -74,12 +74,21 @@ func row[C any, P interface {
 }
 
 // named gives an order that has lines and no ID a new one. A plain timeout needs
-// its own, so that an empty body places nothing.
-func named(c domain.Command) domain.Command {
-	if place, ok := c.(*domain.Place); ok && place.ID == "" && place.Lines != nil {
-		place.ID = ulid.Make().String()
+// its own, so that an empty body places nothing. An empty ID is refused: its sender
+// means to name the order, and each retry would place another.
+func named(c domain.Command, object []byte) (domain.Command, *domain.Refusal) {
+	place, ok := c.(*domain.Place)
+	if !ok || place.ID != "" || place.Lines == nil {
+		return c, nil
 	}
-	return c
+	var sent struct {
+		ID *string `json:"id"`
+	}
+	if json.Unmarshal(object, &sent) == nil && sent.ID != nil {
+		return nil, invalid("id is empty; give the order's ID, or leave it out to have one made")
+	}
+	place.ID = ulid.Make().String()
+	return c, nil
 }
 
 // Wildcard returns the name of the route's wildcard, or "".
