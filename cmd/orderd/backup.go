@@ -9,6 +9,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -49,7 +50,9 @@ checked. It is all that "orderd restore --from FILE" needs.`,
 			if err != nil {
 				return fmt.Errorf("no backup was made: %w", err)
 			}
-			if len(shop.cfg.ShopNames()) > 1 && !cmd.Flag("shop").Changed {
+			hasOthers := len(shop.cfg.ShopNames()) > 1 ||
+				slices.ContainsFunc(usedShops(shop.cfg), func(s localShop) bool { return s.name != shop.name })
+			if hasOthers && !cmd.Flag("shop").Changed {
 				fmt.Fprintf(a.stderr, "orderd: this is the shop %s alone; back up each of the others with --shop\n", shop.name)
 			}
 			if a.json {

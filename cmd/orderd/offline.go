@@ -1,7 +1,11 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,6 +15,7 @@ import (
 	"orderd/adapters/redisserver"
 	"orderd/adapters/redisstore"
 	"orderd/adapters/stream"
+	"orderd/adapters/writer"
 )
 
 // addOfflineFlags is for commands that work on a shop's stores themselves, whether
@@ -25,6 +30,8 @@ type localShop struct {
 	cfg    config.Config
 	name   string
 	folder shopFolder
+	// unlisted is true for a shop that only --shop names, which may be a slip.
+	unlisted bool
 }
 
 func (a *app) findShop(cmd *cobra.Command) (localShop, error) {
@@ -34,13 +41,34 @@ func (a *app) findShop(cmd *cobra.Command) (localShop, error) {
 	}
 	name := cmd.Flag("shop").Value.String()
 	// --data and --redis are enough, so a shop need not be in the settings.
-	if !slices.Contains(cfg.ShopNames(), name) {
+	unlisted := !slices.Contains(cfg.ShopNames(), name)
+	if unlisted {
 		if cfg.Shops = append(cfg.Shops, name); cfg.Validate() != nil {
 			return localShop{}, usageError("--shop %q is not a shop's name; the settings list %s",
 				name, strings.Join(cfg.ShopNames()[:len(cfg.ShopNames())-1], ", "))
 		}
 	}
-	return localShop{cfg: cfg, name: name, folder: folderOf(cfg, name)}, nil
+	return localShop{cfg: cfg, name: name, folder: folderOf(cfg, name), unlisted: unlisted}, nil
+}
+
+// usedShops returns the shops of which a daemon on the data folder has seen an
+// event, the default one first, whether or not the settings list them.
+func usedShops(cfg config.Config) []localShop {
+	names := []string{config.DefaultShop}
+	folders, _ := os.ReadDir(filepath.Join(cfg.Data, "shops")) // missing without further shops
+	for _, folder := range folders {
+		if folder.IsDir() {
+			names = append(names, folder.Name())
+		}
+	}
+	var used []localShop
+	for _, name := range names {
+		shop := localShop{cfg: cfg, name: name, folder: folderOf(cfg, name)}
+		if mark, err := writer.ReadMark(shop.folder.mark()); err != nil || mark.Seq > 0 {
+			used = append(used, shop)
+		}
+	}
+	return used
 }
 
 // offlineShop is a localShop with its Redis open.
@@ -69,7 +97,19 @@ func (a *app) openShop(cmd *cobra.Command) (*offlineShop, error) {
 	if s.history, err = historyOf(local.cfg, local.name, s.store); err != nil {
 		return nil, errors.Join(err, link.Close())
 	}
+	if s.isUnknown(cmd.Context()) {
+		return nil, errors.Join(fmt.Errorf("there is no shop %q in the settings, in %s or in Redis; check --shop", s.name, s.cfg.Data), link.Close())
+	}
 	return s, nil
+}
+
+// isUnknown keeps a mistyped name from giving an empty backup, or a clean audit.
+func (s *offlineShop) isUnknown(ctx context.Context) bool {
+	if _, err := os.Stat(s.folder.views()); !s.unlisted || err == nil {
+		return false
+	}
+	snapshot, err := s.store.Load(ctx, nil)
+	return err == nil && snapshot.Head.Seq == 0
 }
 
 func (s *offlineShop) Close() error { return s.redis.Close() }

@@ -26,26 +26,15 @@ func newRestore(a *app) *cobra.Command {
 It takes the longest unbroken history from the stream, the archive, orders.db and
 --from, and rebuilds the state, with open holds and their deadlines. It changes
 nothing if those have forked or acknowledged events are missing, and says what to
-do. If it is interrupted, run it again.`,
+do. If it is interrupted, run it again.
+
+It restores every shop in the data folder. With --shop, --from, --keep or
+--accept-loss it restores one.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !slices.Contains([]restore.Name{"", restore.Redis, restore.Views, restore.Archive, restore.File}, job.Keep) {
 				return usageError("--keep takes redis, views, archive or file, not %q", job.Keep)
 			}
-			result, err := a.restore(cmd, job)
-			if err != nil {
-				return err
-			}
-			if a.json {
-				return a.printJSON(result)
-			}
-			for _, note := range result.Notes {
-				fmt.Fprintln(a.stdout, "Note:", note)
-			}
-			for _, loss := range result.Lost {
-				fmt.Fprintln(a.stdout, "Loss accepted:", loss)
-			}
-			fmt.Fprintf(a.stdout, "Restored %d events, %d of them written to the stream. Head: %s\n", result.Seq, result.Written, result.Position)
-			return nil
+			return a.restoreShops(cmd, job)
 		},
 	}
 	addOfflineFlags(cmd)
@@ -55,12 +44,62 @@ do. If it is interrupted, run it again.`,
 	return cmd
 }
 
-func (a *app) restore(cmd *cobra.Command, job restore.Job) (_ restore.Result, err error) {
-	ctx, none := cmd.Context(), restore.Result{}
-	shop, err := a.findShop(cmd)
+// restored is the result of `orderd restore` for a shop, and for those after it.
+type restored struct {
+	Shop string `json:"shop"`
+	restore.Result
+	Others []restored `json:"others,omitempty"`
+}
+
+// restoreShops takes in every shop, since they are lost with their Redis together.
+// A file, the side of a fork and a loss each belong to one.
+func (a *app) restoreShops(cmd *cobra.Command, job restore.Job) error {
+	named, err := a.findShop(cmd)
 	if err != nil {
-		return none, err
+		return err
 	}
+	shops := usedShops(named.cfg)
+	if len(shops) == 0 || cmd.Flag("shop").Changed || job.From != "" || job.Keep != "" || job.AcceptLoss {
+		shops = []localShop{named}
+	}
+	severalOrOther := len(shops) > 1 || shops[0].name != named.name
+	var all []restored
+	for _, shop := range shops {
+		if severalOrOther {
+			fmt.Fprintf(a.stderr, "orderd: restoring the shop %s\n", shop.name)
+		}
+		result, err := a.restore(cmd.Context(), shop, job)
+		if err != nil {
+			if severalOrOther {
+				err = fmt.Errorf("%w\nGo on with --shop %s, and then run orderd restore again for the rest", err, shop.name)
+			}
+			return err
+		}
+		all = append(all, restored{Shop: shop.name, Result: result})
+		if !a.json {
+			a.printRestored(result)
+		}
+	}
+	if !a.json {
+		return nil
+	}
+	first := all[0]
+	first.Others = all[1:]
+	return a.printJSON(first)
+}
+
+func (a *app) printRestored(result restore.Result) {
+	for _, note := range result.Notes {
+		fmt.Fprintln(a.stdout, "Note:", note)
+	}
+	for _, loss := range result.Lost {
+		fmt.Fprintln(a.stdout, "Loss accepted:", loss)
+	}
+	fmt.Fprintf(a.stdout, "Restored %d events, %d of them written to the stream. Head: %s\n", result.Seq, result.Written, result.Position)
+}
+
+func (a *app) restore(ctx context.Context, shop localShop, job restore.Job) (_ restore.Result, err error) {
+	var none restore.Result
 	// A mistyped path must not leave a new data folder behind.
 	if job.From != "" {
 		if _, err := os.Stat(job.From); err != nil {
@@ -83,7 +122,7 @@ func (a *app) restore(cmd *cobra.Command, job restore.Job) (_ restore.Result, er
 		return none, err
 	}
 	defer func() { err = errors.Join(err, link.Close()) }()
-	if err := link.Check(ctx); err != nil {
+	if err := link.Conn.Check(ctx, shop.name); err != nil {
 		return none, err
 	}
 
