@@ -37,7 +37,7 @@ func startCluster(r *rig) []fault {
 	}
 	return append(g.faults(),
 		fault{"fail over on request", func() {
-			_, replica := g.anyReplica()
+			replica := g.anyReplica()
 			require.NoError(r.t, replica.Client().ClusterFailover(r.t.Context()).Err())
 			r.await("the replica takes over", func() bool { return replica.Info("role") == "master" })
 		}},

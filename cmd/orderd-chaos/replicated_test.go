@@ -42,14 +42,14 @@ func (g replicated) replicasOf(master *redistest.Server) []*redistest.Server {
 }
 
 // anyReplica returns a replica of some shop's master.
-func (g replicated) anyReplica() (shop string, replica *redistest.Server) {
-	shop = pick(g.rand, g.shops).name
+func (g replicated) anyReplica() *redistest.Server {
+	shop := pick(g.rand, g.shops).name
 	var replicas []*redistest.Server
 	g.await("shop "+shop+" has a replica", func() bool {
 		replicas = g.replicasOf(g.awaitMaster(shop, nil))
 		return len(replicas) > 0
 	})
-	return shop, pick(g.rand, replicas)
+	return pick(g.rand, replicas)
 }
 
 // awaitCaughtUp waits until each shop's master has its replicas, and they have all that
@@ -91,7 +91,7 @@ func (g replicated) faults() []fault {
 			master.Restart()
 		}},
 		fault{"kill a replica", func() {
-			_, replica := g.anyReplica()
+			replica := g.anyReplica()
 			replica.Kill()
 			g.hold()
 			g.repair = replica.Restart
@@ -108,7 +108,7 @@ func (g replicated) faults() []fault {
 		}},
 		fault{"fill the disk under SQLite", g.fillViewsDisk},
 	)...), killMaster, fault{"freeze a replica", func() {
-		_, replica := g.anyReplica()
+		replica := g.anyReplica()
 		g.freeze(replica.PID())
 	}})
 }
