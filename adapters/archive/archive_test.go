@@ -77,6 +77,10 @@ func (r *rig) round() { require.NoError(r.t, r.archiver().Round(r.t.Context())) 
 
 func (r *rig) do(args ...any) { require.NoError(r.t, r.redis.Do(r.t.Context(), args...).Err()) }
 
+func foundAt(folder Folder) Finder {
+	return func(context.Context) (Folder, error) { return folder, nil }
+}
+
 // readAll checks the history against the first n events.
 func (r *rig) readAll(history stream.Source, after, n uint64) error {
 	for entry, err := range stream.Entries(r.t.Context(), history, after) {
@@ -101,7 +105,7 @@ func (r *rig) expect(streamFirst uint64, segments ...uint64) {
 	require.NoError(r.t, err)
 	require.Equal(r.t, segments, found)
 	require.Equal(r.t, streamFirst, r.first())
-	require.NoError(r.t, r.readAll(NewHistory(r.folder, r.store()), 0, r.head.Seq))
+	require.NoError(r.t, r.readAll(NewHistory(foundAt(r.folder), r.store()), 0, r.head.Seq))
 }
 
 func (r *rig) first() uint64 {
@@ -126,7 +130,7 @@ func TestOnlyOldEventsLeave(t *testing.T) {
 	r.round()
 	r.expect(15, 1, 2) // a few events that are just past the retention wait for more
 	for after := range r.head.Seq + 1 {
-		require.NoError(t, r.readAll(NewHistory(r.folder, r.store()), after, r.head.Seq))
+		require.NoError(t, r.readAll(NewHistory(foundAt(r.folder), r.store()), after, r.head.Seq))
 	}
 }
 
@@ -194,7 +198,7 @@ func TestTrimmingWaitsForLiveDaemons(t *testing.T) {
 func TestTwoArchiversAndReadersAtOnce(t *testing.T) {
 	r := newRig(t)
 	r.commit(segmentEvents+3000, old)
-	history := NewHistory(r.folder, r.store())
+	history := NewHistory(foundAt(r.folder), r.store())
 	var all errgroup.Group
 	for range 2 {
 		a := r.archiver()
@@ -209,7 +213,7 @@ func TestATrimBetweenTwoPages(t *testing.T) {
 	r := newRig(t)
 	r.commit(30, old)
 	r.commit(5, 0)
-	history := NewHistory(r.folder, r.store())
+	history := NewHistory(foundAt(r.folder), r.store())
 	page, err := history.Read(t.Context(), 0, 10)
 	require.NoError(t, err)
 	require.Len(t, page, 10)
@@ -273,11 +277,11 @@ func TestAMissingOrDamagedSegmentIsNamed(t *testing.T) {
 		func() error { return os.Remove(middle) },
 	} {
 		require.NoError(t, harm())
-		err := r.readAll(NewHistory(r.folder, r.store()), 0, 30)
+		err := r.readAll(NewHistory(foundAt(r.folder), r.store()), 0, 30)
 		require.ErrorIs(t, err, ErrBroken)
 		require.ErrorContains(t, err, middle)
 	}
-	require.ErrorContains(t, r.readAll(NewHistory("", r.store()), 0, 30), "archive.dir is not set")
+	require.ErrorContains(t, r.readAll(NewHistory(foundAt(""), r.store()), 0, 30), "archive.dir is not set")
 }
 
 func TestANewerArchiveIsNotContinued(t *testing.T) {

@@ -20,7 +20,7 @@ const maxUnread = 4
 // archive before it leaves the stream, and is looked for in the other order.
 type History struct {
 	stream.LiveSource
-	folder Folder
+	find Finder
 
 	// trimmed is the last event known to have left the stream. It only saves asking.
 	trimmed atomic.Uint64
@@ -32,16 +32,20 @@ type History struct {
 	unread [][]domain.Entry
 }
 
-// NewHistory joins folder, which is "" if there is no archive, and live.
-func NewHistory(folder Folder, live stream.LiveSource) *History {
-	return &History{LiveSource: live, folder: folder}
+// Finder returns the archive's folder, or "" if there is none. It is asked for each
+// segment, since a shop may get its first archive while it is being read.
+type Finder func(context.Context) (Folder, error)
+
+// NewHistory joins an archive and live.
+func NewHistory(find Finder, live stream.LiveSource) *History {
+	return &History{LiveSource: live, find: find}
 }
 
 // Read implements [stream.Source]. If the next event is in neither place, or its
 // segment is damaged, the error is [ErrBroken].
 func (h *History) Read(ctx context.Context, after uint64, limit int) ([]domain.Entry, error) {
 	if after < h.trimmed.Load() {
-		if page, _ := h.readArchive(after, limit); len(page) > 0 {
+		if page, _ := h.readArchive(ctx, after, limit); len(page) > 0 {
 			return page, ctx.Err()
 		}
 	}
@@ -52,29 +56,37 @@ func (h *History) Read(ctx context.Context, after uint64, limit int) ([]domain.E
 	case len(live) == 0 && after > h.archived.Load():
 		return nil, nil // a reader at the end of the stream, which the archive is behind
 	}
-	page, err := h.readArchive(after, limit)
+	page, err := h.readArchive(ctx, after, limit)
 	switch {
 	case err != nil || len(live) == 0:
 		return page, err
 	case len(page) > 0:
 		h.trimmed.Store(live[0].Seq - 1)
 		return page, nil
-	case h.folder == "":
-		return nil, fmt.Errorf("event %d is missing: the stream goes on at event %d, and archive.dir is not set; %w",
-			after+1, live[0].Seq, ErrBroken)
 	}
-	return nil, fmt.Errorf("event %d is missing: the stream goes on at event %d, and the archive has no %s; %w",
-		after+1, live[0].Seq, h.folder.Path(after+1), ErrBroken)
+	return nil, h.explainGap(ctx, after+1, live[0].Seq)
 }
 
-func (h *History) readArchive(after uint64, limit int) ([]domain.Entry, error) {
-	if h.folder == "" {
-		return nil, nil
+func (h *History) explainGap(ctx context.Context, missing, next uint64) error {
+	folder, err := h.find(ctx)
+	if err != nil {
+		return err
 	}
+	cause := "archive.dir is not set"
+	if folder != "" {
+		cause = "the archive has no " + folder.Path(missing)
+	}
+	return fmt.Errorf("event %d is missing: the stream goes on at event %d, and %s; %w", missing, next, cause, ErrBroken)
+}
+
+func (h *History) readArchive(ctx context.Context, after uint64, limit int) ([]domain.Entry, error) {
 	entries := h.takeUnread(after + 1)
 	if entries == nil {
-		var err error
-		if entries, err = h.folder.from(after + 1); len(entries) == 0 {
+		folder, err := h.find(ctx)
+		if err != nil || folder == "" {
+			return nil, err
+		}
+		if entries, err = folder.from(after + 1); len(entries) == 0 {
 			return nil, err
 		}
 	}

@@ -159,7 +159,8 @@ func (r *rig) restores(want history) restore.Result {
 	require.Equal(t, records, stored)
 	require.ElementsMatch(t, deadlines, r.redis.ZRangeWithScores(ctx, keys.Deadlines, 0, -1).Val())
 
-	require.Equal(t, want, collect(t, stream.Entries(ctx, archive.NewHistory(r.Archive, r.store()), 0)))
+	find := func(context.Context) (archive.Folder, error) { return r.Archive, nil }
+	require.Equal(t, want, collect(t, stream.Entries(ctx, archive.NewHistory(find, r.store()), 0)))
 	mark, err := writer.ReadMark(r.Mark)
 	require.NoError(t, err)
 	require.Equal(t, want.head(), mark)

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"orderd/adapters/archive"
+	"orderd/adapters/config"
 	"orderd/adapters/redisserver/redistest"
 	"orderd/adapters/redisstore"
 )
@@ -67,4 +68,22 @@ func TestAnArchiveAheadOfRedisStopsANewDaemon(t *testing.T) {
 	require.Contains(t, result.stderr, "behind event 7 in the archive")
 	o.follow("Redis is lost")
 	o.requireSale(0)
+}
+
+func TestAToolFindsTheArchiveOfATrimThatComesWhileItRuns(t *testing.T) {
+	t.Parallel()
+	server := redistest.Start(t)
+	conn, err := redisstore.Connect(t.Context(), redisstore.Target{URL: server.URL})
+	require.NoError(t, err)
+	defer conn.Close()
+	store := redisstore.New(conn, redisstore.Options{Shop: config.DefaultShop})
+	history := historyOf(config.Config{Redis: config.Redis{URL: config.URL(server.URL)}}, config.DefaultShop, store)
+
+	o := newOnCall(t, "ORDERD_REDIS_URL="+server.URL, "ORDERD_RETENTION=1s", "ORDERD_ARCHIVE_DIR="+t.TempDir())
+	o.openSale()
+	o.eventually("the stream is trimmed", func() bool { return server.Client().XLen(t.Context(), store.Keys().Events).Val() == 1 })
+	page, err := history.Read(t.Context(), 0, 1)
+	require.NoError(t, err)
+	require.Len(t, page, 1)
+	require.EqualValues(t, 1, page[0].Seq)
 }

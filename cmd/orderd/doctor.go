@@ -63,10 +63,7 @@ func examineStores(ctx context.Context, shop localShop) []doctor.Finding {
 	defer link.Close()
 	store := link.store(shop.cfg, shop.name)
 	findings := doctor.Redis(ctx, shop.cfg, store)
-	history, err := historyOf(shop.cfg, shop.name, store)
-	if err != nil {
-		return append(findings, doctor.Unreachable(err))
-	}
+	history := historyOf(shop.cfg, shop.name, store)
 	return append(findings, doctor.History(ctx, doctor.Shop{
 		Store: store, History: history, ViewsFile: shop.folder.views(), MarkFile: shop.folder.mark(), MaxClockJump: shop.cfg.Clock.MaxJump,
 	})...)

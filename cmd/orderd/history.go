@@ -18,12 +18,9 @@ import (
 
 // historyOf returns all of a shop's events, from the first: the archive, and then
 // the stream.
-func historyOf(cfg config.Config, shop string, store *redisstore.Store) (stream.LiveSource, error) {
-	folder, err := findArchive(context.Background(), cfg, shop, store)
-	if err != nil {
-		return nil, err
-	}
-	return wholeHistory{archive.NewHistory(folder, store)}, nil
+func historyOf(cfg config.Config, shop string, store *redisstore.Store) stream.LiveSource {
+	find := func(ctx context.Context) (archive.Folder, error) { return findArchive(ctx, cfg, shop, store) }
+	return wholeHistory{archive.NewHistory(find, store)}
 }
 
 // findArchive returns the folder to read a shop's archive from, or "" if it has

@@ -94,9 +94,7 @@ func (a *app) openShop(cmd *cobra.Command) (*offlineShop, error) {
 		return nil, err
 	}
 	s := &offlineShop{localShop: local, redis: link, store: link.store(local.cfg, local.name)}
-	if s.history, err = historyOf(local.cfg, local.name, s.store); err != nil {
-		return nil, errors.Join(err, link.Close())
-	}
+	s.history = historyOf(local.cfg, local.name, s.store)
 	if s.isUnknown(cmd.Context()) {
 		return nil, errors.Join(fmt.Errorf("there is no shop %q in the settings, in %s or in Redis; check --shop", s.name, s.cfg.Data), link.Close())
 	}

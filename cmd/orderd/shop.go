@@ -45,9 +45,7 @@ func (d *daemon) wireShop(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	if s.history, err = historyOf(d.cfg, name, s.store); err != nil {
-		return err
-	}
+	s.history = historyOf(d.cfg, name, s.store)
 	if s.views, err = projections.Open(ctx, folder.views()); err != nil {
 		return err
 	}
