@@ -40,6 +40,9 @@ type Job struct {
 	// Rewind takes back any reader that is past event last, as the events after it
 	// are not those that it has read. Writers have been stopped by then.
 	Rewind func(ctx context.Context, last uint64) error
+	// Restart is called too if neither Redis nor the mark knew of any event. A daemon
+	// may have taken the shop for new, and its readers would take all events for new too.
+	Restart func(ctx context.Context) error
 	// Progress begins a stage of total events, or of an unknown number if that is 0.
 	Progress func(stage string, total uint64) (reached func(seq uint64), done func())
 }
@@ -64,6 +67,8 @@ type run struct {
 	found     redisstore.Remains
 	// checkpoint is that of the views.
 	checkpoint domain.Position
+	// lookedNew says that neither Redis nor the mark had a sign of a history.
+	lookedNew bool
 
 	findings []*cursor
 	// end is the last event of the restored history, and endAt its time.
@@ -112,6 +117,7 @@ func (r *run) open(ctx context.Context) (err error) {
 		return fmt.Errorf("%w; remove it to restore without knowing how far the history went", err)
 	}
 	r.addWitness("the saved mark", mark)
+	r.lookedNew = len(r.witnesses) == 0 && r.found.Length == 0
 
 	if r.From != "" {
 		file, err := r.openFile(ctx, r.From)
@@ -151,6 +157,11 @@ func (r *run) write(ctx context.Context) error {
 	}
 	if err := r.Rewind(ctx, r.firstChanged()-1); err != nil {
 		return err
+	}
+	if r.lookedNew {
+		if err := r.Restart(ctx); err != nil {
+			return err
+		}
 	}
 	if err := r.replay(ctx, refill, from, firstNew); err != nil {
 		return err

@@ -73,6 +73,7 @@ func newRigOn(t *testing.T, url string) *rig {
 		Mark: filepath.Join(dir, "head"), Aside: filepath.Join(dir, "recovery"),
 		Progress: func(string, uint64) (func(uint64), func()) { return func(uint64) {}, func() {} },
 	}}
+	r.Restart = func(context.Context) error { return nil }
 	r.Rewind = func(_ context.Context, last uint64) error {
 		r.rewound = last
 		return nil

@@ -132,6 +132,7 @@ func (a *app) restore(ctx context.Context, shop localShop, job restore.Job) (_ r
 		return none, err
 	}
 	job.Rewind = func(ctx context.Context, last uint64) error { return webhook.Rewind(ctx, link.Conn, shop.name, last) }
+	job.Restart = func(ctx context.Context) error { return webhook.Unenrol(ctx, link.Conn, shop.name) }
 	job.Progress = func(stage string, total uint64) (func(uint64), func()) {
 		bar := a.progressBar(stage, int64(total))
 		return func(seq uint64) { _ = bar.Set64(int64(seq)) }, func() { _ = bar.Finish() }
