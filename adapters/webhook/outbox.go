@@ -60,7 +60,9 @@ func Open(ctx context.Context, shop Shop, endpoint *Endpoint) (*Outbox, error) {
 
 func (o *Outbox) enrol(ctx context.Context) error {
 	head, err := o.shop.Feed.Head(ctx)
-	if err != nil {
+	// While a damaged history or an unfinished restore hides the head, writes are
+	// refused. The daemon must still start, to say so and to serve its views.
+	if err != nil && o.shop.Seen() == 0 {
 		return err
 	}
 	head = max(head, o.shop.Seen())
