@@ -77,10 +77,10 @@ func (o *Outbox) readDead(ctx context.Context, from, to string, limit int) ([]ap
 }
 
 // Resend puts the dead letters with these IDs back in line, each for a new day of
-// attempts, and says how many. If one is unknown, it moves none and returns a
-// *[domain.Refusal].
+// attempts, and says how many. If one is unknown, or no longer in the history, it moves
+// none and returns a *[domain.Refusal].
 func (o *Outbox) Resend(ctx context.Context, ids []string) (int, error) {
-	var letters []api.DeadLetter
+	var args []any
 	for _, id := range ids {
 		if !entryID.MatchString(id) {
 			return 0, domain.Refuse(domain.CodeInvalid, "%.64q is not the ID of a dead letter, such as 1798902000000-0", id)
@@ -92,33 +92,55 @@ func (o *Outbox) Resend(ctx context.Context, ids []string) (int, error) {
 		if len(found) == 0 {
 			return 0, domain.Refuse(domain.CodeNotFound, "webhook %s has no dead letter %s", o.Name(), id)
 		}
-		letters = append(letters, found...)
+		triple, err := o.revival(ctx, found[0])
+		if err != nil {
+			return 0, err
+		}
+		if triple == nil {
+			return 0, domain.Refuse(domain.CodeNotFound, "the event of dead letter %s is no longer in the history, so it cannot be resent", id)
+		}
+		args = append(args, triple...)
 	}
-	return o.revive(ctx, letters)
+	return o.revive(ctx, args)
 }
 
-// ResendAll is like [Outbox.Resend], for every dead letter.
+// ResendAll is like [Outbox.Resend], for every dead letter that can be resent.
 func (o *Outbox) ResendAll(ctx context.Context) (int, error) {
-	for total := 0; ; {
-		letters, err := o.readDead(ctx, "-", "+", resendPage)
+	for total, from := 0, "-"; ; {
+		letters, err := o.readDead(ctx, from, "+", resendPage)
 		if err != nil || len(letters) == 0 {
 			return total, err
 		}
-		moved, err := o.revive(ctx, letters)
+		var args []any
+		for _, letter := range letters {
+			triple, err := o.revival(ctx, letter)
+			if err != nil {
+				return total, err
+			}
+			args = append(args, triple...)
+		}
+		moved, err := o.revive(ctx, args)
 		if total += moved; err != nil {
 			return total, err
 		}
+		from = "(" + letters[len(letters)-1].ID
 	}
 }
 
-func (o *Outbox) revive(ctx context.Context, letters []api.DeadLetter) (int, error) {
-	var args []any
-	for _, letter := range letters {
-		delivery, err := newDelivery(letter.Event, time.Now())
-		if err != nil {
-			return 0, fmt.Errorf("dead letter %s: %w", letter.ID, err)
-		}
-		args = append(args, letter.ID, delivery.seq, delivery.member())
+// revival returns a letter's triple for resendScript, or nil if a restore has left its
+// event out. What is resent is read from the history, where its seq is now another's.
+func (o *Outbox) revival(ctx context.Context, letter api.DeadLetter) ([]any, error) {
+	delivery, err := newDelivery(letter.Event, time.Now())
+	if err != nil {
+		return nil, fmt.Errorf("dead letter %s: %w", letter.ID, err)
 	}
-	return resendScript.Run(ctx, o.shop.Redis, []string{o.ledger.dead, o.ledger.resend}, args...).Int()
+	page, err := o.shop.Feed.Read(ctx, delivery.seq-1, 1)
+	if len(page) == 0 || messageID(o.shop.Name, page[0].Position) != letter.WebhookID {
+		return nil, err
+	}
+	return []any{letter.ID, delivery.seq, delivery.member()}, nil
+}
+
+func (o *Outbox) revive(ctx context.Context, triples []any) (int, error) {
+	return resendScript.Run(ctx, o.shop.Redis, []string{o.ledger.dead, o.ledger.resend}, triples...).Int()
 }

@@ -2,11 +2,13 @@ package main
 
 import (
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"orderd/adapters/api"
 	"orderd/adapters/redisserver/redistest"
 	"orderd/adapters/redisstore"
 )
@@ -44,4 +46,26 @@ func TestADaemonWithWebhooksStartsOnADamagedRedisAndRefusesWrites(t *testing.T) 
 	placeAndCancel(o.testDaemon, 0, 1)
 	awaitWebhook(o.testDaemon, 0, 0)
 	receiver.await(o.testDaemon, 2)
+}
+
+func TestADeadLetterThatARestoreLeftOutIsNotResentAsAnotherEvent(t *testing.T) {
+	t.Parallel()
+	d, receiver := startWithDeadLetters(t)
+	d.stop()
+	other, backup := startDaemon(t), filepath.Join(t.TempDir(), "backup")
+	placeAndCancel(other, 10, 1)
+	require.Zero(t, other.cli("backup", backup).status)
+	receiver.mend()
+	restored := d.cli("restore", "--from", backup, "--keep", "file")
+	require.Zero(t, restored.status, restored.stderr)
+	d.start()
+
+	// Event 1 is now another, and there is no event 3.
+	page := bodyAs[api.DeadLetterPage](t, d.expect(http.StatusOK, "GET", "/v1/webhooks/mail/dead_letters", ""))
+	require.Len(t, page.DeadLetters, 2)
+	for _, letter := range page.DeadLetters {
+		require.Contains(t, d.cli("webhook", "resend", "mail", letter.ID).stderr, "no longer in the history")
+	}
+	require.Equal(t, "0 put back in line\n", d.cli("webhook", "resend", "mail", "--all").stdout)
+	awaitWebhook(d, 0, 2)
 }
