@@ -129,6 +129,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"redis.max_memory: 512", "512 bytes is too little"},
 		{"redis.durability: off", "must be one of auto, fsync, none"},
 		{"redis.url: localhost:6379", "redis.url: must be a URL such as redis://HOST:PORT"},
+		{"redis.url: redis://ann:p@ss/word@localhost/0", "percent-encoded"},
+		{"redis.url: redis://ann:p@ss?word@localhost/0", "percent-encoded"},
 		{"redis.url: http://localhost", "redis.url: must start with redis://"},
 		{"expiry.notifications: maybe", "must be true or false"},
 		{"limits.queue: 999", "limits.queue: must be at least 1000"},

@@ -66,6 +66,11 @@ func (u URL) parse() (*url.URL, bool) {
 	if strings.HasPrefix(parsed.Scheme, "redis") && parsed.User == nil && strings.Contains(u.Reveal(), "@") {
 		return nil, false
 	}
+	// In user:p@ss/word@host and user:p@ss?word@host, the first @ ends the password.
+	option, _, _ := strings.Cut(parsed.RawQuery, "=")
+	if strings.HasPrefix(parsed.Scheme, "redis") && strings.Contains(parsed.Path+option, "@") {
+		return nil, false
+	}
 	return parsed, true
 }
 

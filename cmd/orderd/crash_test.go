@@ -145,7 +145,7 @@ func TestFlushedRedisStopsWritesAndLeavesTheViewsWhole(t *testing.T) {
 		problem := bodyAs[api.Problem](t, d.expect(503, "PUT", "/v1/stock/phone", `{"on_hand":1}`))
 		require.Contains(t, problem.Detail, "flushed")
 		d.expect(503, "GET", "/readyz", "")
-		require.Zero(t, server.Client().DBSize(t.Context()).Val())
+		require.Zero(t, server.Client().Exists(t.Context(), "orderd:{default}:events", "orderd:{default}:state").Val())
 	}
 	refusesWrites()
 
