@@ -127,13 +127,17 @@ func (t *tx) order(id string) *Order { return find[*Order](t, OrderKey(id)) }
 // needAround notes the records that changing o's status can touch.
 func (t *tx) needAround(o *Order) {
 	for _, l := range o.Lines {
-		t.need(StockKey(l.SKU))
-		if o.Customer != "" {
-			t.need(shareKey(l.SKU, o.Customer))
-		}
+		t.needLine(l.SKU, o.Customer)
 	}
 	if o.Coupon != "" {
 		t.need(CouponKey(o.Coupon))
+	}
+}
+
+func (t *tx) needLine(sku, customer string) {
+	t.need(StockKey(sku))
+	if customer != "" {
+		t.need(shareKey(sku, customer))
 	}
 }
 

@@ -3,6 +3,7 @@ package domain
 import (
 	"cmp"
 	"slices"
+	"strconv"
 )
 
 // Place creates an order that holds all of its lines, or none.
@@ -127,12 +128,17 @@ func (l PlaceLine) price() int64 { return valueOr(l.UnitPrice, 0) }
 func (c *Place) decide(t *tx) (outcome, *Refusal) {
 	out := outcome{key: OrderKey(c.ID)}
 	earlier := t.order(c.ID)
-	placed := c.event()
-	o := placed.order(c.ID, t.nextSeq(), t.Now)
-	t.needAround(&o)
+	for _, l := range c.Lines {
+		t.needLine(l.SKU, c.Customer)
+	}
+	if c.Coupon != "" {
+		t.need(CouponKey(c.Coupon))
+	}
 	if t.lacking() {
 		return out, nil
 	}
+	placed := c.event()
+	o := placed.order(c.ID, t.nextSeq(), t.Now)
 	if earlier != nil {
 		return out, c.checkRepeat(t.lapse(earlier), &o)
 	}
@@ -247,7 +253,9 @@ func (t *tx) checkFree(wanted []units) *Refusal {
 	for _, u := range wanted {
 		switch s := t.stock(u.sku); {
 		case u.qty > s.Available():
-			return Refuse(CodeOutOfStock, "SKU %q has %d available, and %d are needed", u.sku, s.Available(), u.qty)
+			// Without fmt, since most of a flash sale's answers are this one.
+			return &Refusal{Code: CodeOutOfStock, Detail: "SKU " + strconv.Quote(u.sku) + " has " + strconv.FormatInt(s.Available(), 10) +
+				" available, and " + strconv.FormatInt(u.qty, 10) + " are needed"}
 		case u.qty > s.free():
 			return Refuse(CodeOutOfStock, "SKU %q has %d available, and waiting orders are owed %d", u.sku, s.Available(), s.Waiting)
 		}

@@ -27,6 +27,9 @@ func (t *tx) get(key Key) Record {
 	switch {
 	case at == nil:
 		if !t.state.whole {
+			if t.missing == nil {
+				t.missing = make([]Key, 0, 3) // what a one-line order lacks
+			}
 			t.missing = append(t.missing, key)
 		}
 		return nil

@@ -14,7 +14,7 @@ import (
 // commitGap is the least time between the starts of two commits, unless a page
 // fills sooner. It keeps transactions fat under load, and delays no event that
 // comes after a pause.
-const commitGap = 15 * time.Millisecond
+const commitGap = 25 * time.Millisecond
 
 // ErrBrokenHistory marks an event that is missing, unreadable, or off the hash chain.
 var ErrBrokenHistory = errors.New("the history is broken")

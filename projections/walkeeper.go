@@ -8,7 +8,8 @@ import (
 
 const (
 	// walGap is how long commits gather in the WAL before they are copied to the file.
-	walGap = 250 * time.Millisecond
+	// Redis's fsync waits behind the copy's, so a longer gap delays more replies.
+	walGap = 125 * time.Millisecond
 	// walRestartPages is the length at which the WAL should start over.
 	walRestartPages = 6000
 )

@@ -16,8 +16,6 @@ import (
 
 const (
 	maxHeaderBytes = 32 << 10
-	// headerTimeout frees the connection of a client that never finishes a request's head.
-	headerTimeout = 10 * time.Second
 	// drainTimeout is how long a stop waits for requests under way.
 	drainTimeout = 15 * time.Second
 )
@@ -52,15 +50,14 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, log *slog.Log
 	ctx = withRoom(ctx, s.settings.MaxConnections)
 	connections := &connections{limit: s.settings.MaxConnections}
 	server := &http.Server{
-		Handler:           connections.thinOut(s),
-		ConnState:         connections.track,
-		ReadHeaderTimeout: min(headerTimeout, s.settings.ReadTimeout),
-		ReadTimeout:       s.settings.ReadTimeout,
-		WriteTimeout:      s.settings.WriteTimeout,
-		IdleTimeout:       s.settings.IdleTimeout,
-		MaxHeaderBytes:    maxHeaderBytes,
-		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-		BaseContext:       func(net.Listener) context.Context { return ctx },
+		Handler:        connections.thinOut(s),
+		ConnState:      connections.track,
+		ReadTimeout:    s.settings.ReadTimeout,
+		WriteTimeout:   s.settings.WriteTimeout,
+		IdleTimeout:    s.settings.IdleTimeout,
+		MaxHeaderBytes: maxHeaderBytes,
+		ErrorLog:       slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		BaseContext:    func(net.Listener) context.Context { return ctx },
 	}
 	go connections.closeIdleWhileFull(ctx)
 	failed := make(chan error, 1)

@@ -5,6 +5,7 @@ package writer
 import (
 	"context"
 	"log/slog"
+	"runtime"
 	"time"
 
 	"orderd/adapters/redisstore"
@@ -77,6 +78,8 @@ func (w *Writer) Run(ctx context.Context) {
 	ctx = context.WithoutCancel(ctx)
 	var jobs []*job
 	for {
+		// Requests that are ready to run get to join the batch. This never sleeps.
+		runtime.Gosched()
 		if jobs = w.queue.topUp(jobs); len(jobs) == 0 {
 			return
 		}

@@ -22,19 +22,13 @@ const (
 	exitUsage  = 2
 )
 
-// ballastBytes is never touched, and so takes no memory, but makes the collector wait
-// for that much more garbage. The live heap is small and turns over fast, so a sale
-// would otherwise run dozens of collections a second. A higher GOGC would instead
-// multiply the heap of a daemon that is overloaded.
-const ballastBytes = 32 << 20
-
 var subcommands []func(*app) *cobra.Command
 
 // register adds a top-level subcommand.
 func register(build func(*app) *cobra.Command) { subcommands = append(subcommands, build) }
 
 func main() {
-	ballast := make([]byte, ballastBytes)
+	ballast := tuneRuntime()
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	// The first signal asks the command to finish; a second ends the process.
 	context.AfterFunc(ctx, stop)
