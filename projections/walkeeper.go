@@ -8,8 +8,9 @@ import (
 
 const (
 	// walGap is how long commits gather in the WAL before they are copied to the file.
-	// Redis's fsync waits behind the copy's, so a longer gap delays more replies.
-	walGap = 125 * time.Millisecond
+	// Redis's fsync waits behind the copy's: a longer gap makes those waits longer, and
+	// a shorter one costs throughput.
+	walGap = 250 * time.Millisecond
 	// walRestartPages is the length at which the WAL should start over.
 	walRestartPages = 6000
 )

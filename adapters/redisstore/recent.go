@@ -4,12 +4,17 @@ import (
 	"slices"
 	"sort"
 	"sync"
+	"time"
 
 	"orderd/domain"
 )
 
-// recentBytes bounds the payloads in recentEntries.
-const recentBytes = 8 << 20
+const (
+	// recentBytes bounds the payloads in recentEntries.
+	recentBytes = 8 << 20
+	// commitWait is longer than a commit to a healthy Redis takes.
+	commitWait = 50 * time.Millisecond
+)
 
 // recentEntries is a gapless run of the latest entries that this process made
 // durable. Readers that keep up are served from it, which spares Redis sending
@@ -19,6 +24,36 @@ type recentEntries struct {
 	// commits has the entries of each commit, oldest first.
 	commits [][]domain.Entry
 	bytes   int
+	// underWay is closed when the commit that is being sent ends. It is nil between commits.
+	underWay chan struct{}
+}
+
+// begin notes that a commit is being sent, until end is called.
+func (r *recentEntries) begin() (end func()) {
+	ended := make(chan struct{})
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.underWay = ended
+	return func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.underWay = nil
+		close(ended)
+	}
+}
+
+// await gives a commit that is under way a moment to end. Redis shows its entries
+// to a reader before this process has heard that they are durable.
+func (r *recentEntries) await() {
+	r.mu.Lock()
+	ended := r.underWay
+	r.mu.Unlock()
+	if ended != nil {
+		select {
+		case <-ended:
+		case <-time.After(commitWait):
+		}
+	}
 }
 
 func (r *recentEntries) add(entries []domain.Entry) {
@@ -35,6 +70,13 @@ func (r *recentEntries) add(entries []domain.Entry) {
 		r.bytes -= payloadBytes(r.commits[0])
 		r.commits[0], r.commits = nil, r.commits[1:]
 	}
+}
+
+// endsAt reports whether the latest entry is event seq.
+func (r *recentEntries) endsAt(seq uint64) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.commits) > 0 && lastSeq(r.commits[len(r.commits)-1]) == seq
 }
 
 // after returns up to limit of the entries that follow seq, or none if it lacks the first.
