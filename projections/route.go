@@ -12,8 +12,8 @@ import (
 )
 
 // Feed returns a subscriber to the events that follow seq after. The subscriber
-// must send them in order, each with its hash as the UUID, and await each ack.
-// Its Close returns the error that cut it short, if any.
+// must send them in order, many to a message as by [domain.EncodePage], and await each
+// ack. Its Close returns the error that cut it short, if any.
 type Feed func(after uint64) message.Subscriber
 
 // A supply calls accept on each event that follows seq after, one at a time. It
@@ -52,28 +52,16 @@ func (feed Feed) route(ctx context.Context, after uint64, accept func([]byte, do
 	if err != nil {
 		return err
 	}
-	// The router starts a goroutine for each message, and growing a new stack to
-	// the depth of the JSON decoder takes longer than decoding. So the handler
-	// borrows this goroutine.
-	messages, results := make(chan *message.Message), make(chan error)
 	router.AddConsumerHandler("views", "events", subscriber, func(msg *message.Message) error {
-		messages <- msg
-		return <-results
-	})
-	var runErr error
-	go func() {
-		defer close(messages)
-		runErr = errors.Join(router.Run(ctx), subscriber.Close())
-	}()
-	for msg := range messages {
-		hash, err := domain.ParseHash(msg.UUID)
+		err := context.Cause(ctx)
 		if err == nil {
-			err = accept(msg.Payload, hash)
+			err = domain.ReadPage(msg.Payload, accept)
 		}
 		if err != nil {
 			stop(err) // sending it again would not help, and nothing may be skipped
 		}
-		results <- err
-	}
-	return cmp.Or(context.Cause(ctx), runErr)
+		return err
+	})
+	err = errors.Join(router.Run(ctx), subscriber.Close())
+	return cmp.Or(context.Cause(ctx), err)
 }

@@ -22,7 +22,9 @@ func withBody[T any](w http.ResponseWriter, r *http.Request, v *visit, decode fu
 	buf := buffers.Get().(*[]byte)
 	defer release(buf)
 	body := bytes.NewBuffer((*buf)[:0])
-	v.body = http.MaxBytesReader(w, r.Body, api.MaxRequestBytes)
+	if v.body = r.Body; r.ContentLength < 0 {
+		v.body = http.MaxBytesReader(w, r.Body, api.MaxRequestBytes)
+	}
 	_, err := body.ReadFrom(v)
 	*buf = body.Bytes()
 	switch {

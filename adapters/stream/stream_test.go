@@ -107,10 +107,13 @@ func TestAFiniteSubscriberSendsAllInOrder(t *testing.T) {
 		require.NoError(t, err)
 		rest := source.entries[7:]
 		for msg := range messages {
-			require.Equal(t, rest[0].Hash.String(), msg.UUID)
-			require.Equal(t, "OrderPlaced", msg.Metadata.Get("name"))
-			require.EqualValues(t, rest[0].Payload, msg.Payload)
-			rest = rest[1:]
+			require.NoError(t, domain.ReadPage(msg.Payload, func(payload []byte, hash domain.Hash) error {
+				require.Equal(t, rest[0].Hash, hash)
+				require.Equal(t, rest[0].Payload, payload)
+				rest = rest[1:]
+				return nil
+			}))
+			require.Error(t, domain.ReadPage(msg.Payload[:len(msg.Payload)-1], func([]byte, domain.Hash) error { return nil }))
 			msg.Ack()
 		}
 		require.Empty(t, rest)
@@ -122,7 +125,7 @@ func TestAFiniteSubscriberSendsAllInOrder(t *testing.T) {
 
 func TestTheNextMessageWaitsForAnAck(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		subscriber := stream.Finite(newShelf(3))(0)
+		subscriber := stream.Finite(newShelf(300))(0)
 		messages, err := subscriber.Subscribe(t.Context(), "events")
 		require.NoError(t, err)
 		first := <-messages
@@ -141,7 +144,7 @@ func TestALiveSubscriberOutlastsAnOutageAndRestsWhenIdle(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		source := newShelf(1)
 		source.down = true
-		subscriber := stream.Live(source, slog.New(slog.DiscardHandler))(0)
+		subscriber := stream.LiveEvents(source, 0, slog.New(slog.DiscardHandler))
 		messages, err := subscriber.Subscribe(t.Context(), "events")
 		require.NoError(t, err)
 		(<-messages).Ack()
@@ -151,6 +154,8 @@ func TestALiveSubscriberOutlastsAnOutageAndRestsWhenIdle(t *testing.T) {
 		back := time.Now()
 		msg := <-messages
 		require.Equal(t, source.entries[1].Hash.String(), msg.UUID)
+		require.Equal(t, "OrderPlaced", msg.Metadata.Get("name"))
+		require.EqualValues(t, source.entries[1].Payload, msg.Payload)
 		require.Less(t, time.Since(back), 2*time.Second, "on the test's own clock")
 		msg.Ack()
 

@@ -13,34 +13,37 @@ import (
 
 // Finite returns a function that makes subscribers to source. Each starts after
 // the given seq, and ends at the source's end or at its first error, which Close
-// then returns.
+// then returns. A message is a page of entries, as by [domain.EncodePage]: passing one
+// through a router costs as much as decoding an event.
 func Finite(source Source) func(after uint64) message.Subscriber {
-	return func(after uint64) message.Subscriber { return newSubscriber(source, after) }
+	return func(after uint64) message.Subscriber { return &subscriber{source: source, after: after} }
 }
 
 // Live is like [Finite], but its subscribers wait for new entries, and try a
 // failed read again for as long as it takes.
 func Live(source LiveSource, log *slog.Logger) func(after uint64) message.Subscriber {
 	return func(after uint64) message.Subscriber {
-		return newSubscriber(&endless{source: source, log: log}, after)
+		return &subscriber{source: &endless{source: source, log: log}, after: after}
 	}
 }
 
-// subscriber sends one message for each entry, and the next only once that is
-// acked. A message's UUID is the entry's hash, and its metadata "name" the type.
+// LiveEvents is like a subscriber from [Live], but each message is one event as it
+// stands in the stream: its UUID is the hash, and its metadata "name" the type.
+func LiveEvents(source LiveSource, after uint64, log *slog.Logger) message.Subscriber {
+	return &subscriber{source: &endless{source: source, log: log}, after: after, oneByOne: true}
+}
+
+// subscriber sends each message only once the one before is acked.
 type subscriber struct {
-	source Source
-	after  uint64
+	source   Source
+	after    uint64
+	oneByOne bool
 
 	mu      sync.Mutex
 	cancel  context.CancelFunc // set once subscribed
 	closed  bool
 	running sync.WaitGroup
 	err     error // read once running is done
-}
-
-func newSubscriber(source Source, after uint64) *subscriber {
-	return &subscriber{source: source, after: after}
 }
 
 // Subscribe can be called once. A history has no topics.
@@ -63,10 +66,8 @@ func (s *subscriber) Subscribe(ctx context.Context, _ string) (<-chan *message.M
 	s.running.Go(func() {
 		defer close(messages)
 		for page := range ahead {
-			for i := range page {
-				if !deliver(ctx, &page[i], messages) {
-					return
-				}
+			if !s.send(ctx, page, messages) {
+				return
 			}
 		}
 	})
@@ -87,11 +88,25 @@ func (s *subscriber) read(ctx context.Context, ahead chan<- []domain.Entry) erro
 	return nil
 }
 
-// deliver sends entry until it is acked, and reports whether it was.
-func deliver(ctx context.Context, entry *domain.Entry, messages chan<- *message.Message) bool {
-	for ctx.Err() == nil {
-		msg := message.NewMessageWithContext(ctx, entry.Hash.String(), entry.Payload)
+// send reports whether all of page was acked.
+func (s *subscriber) send(ctx context.Context, page []domain.Entry, messages chan<- *message.Message) bool {
+	if !s.oneByOne {
+		return deliver(ctx, message.NewMessage(page[len(page)-1].Hash.String(), domain.EncodePage(page)), messages)
+	}
+	for _, entry := range page {
+		msg := message.NewMessage(entry.Hash.String(), entry.Payload)
 		msg.Metadata.Set("name", string(entry.Type))
+		if !deliver(ctx, msg, messages) {
+			return false
+		}
+	}
+	return true
+}
+
+// deliver sends msg until it is acked, and reports whether it was.
+func deliver(ctx context.Context, msg *message.Message, messages chan<- *message.Message) bool {
+	for ; ctx.Err() == nil; msg = msg.Copy() {
+		msg.SetContext(ctx)
 		select {
 		case messages <- msg:
 		case <-ctx.Done():

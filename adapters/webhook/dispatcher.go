@@ -59,7 +59,7 @@ func (o *Outbox) dispatch(ctx context.Context) error {
 	for _, delivery := range pending {
 		d.schedule.add(delivery)
 	}
-	subscriber := stream.Live(events, o.log)(claim.cursor)
+	subscriber := stream.LiveEvents(events, claim.cursor, o.log)
 	defer subscriber.Close()
 	messages, err := subscriber.Subscribe(ctx, "")
 	if err != nil {

@@ -10,7 +10,7 @@ const (
 	// wait for that much more garbage. The live heap is small and turns over fast, so a
 	// sale would otherwise run dozens of collections a second. A higher GOGC would
 	// instead multiply the heap of a daemon that is overloaded.
-	ballastBytes = 48 << 20
+	ballastBytes = 40 << 20
 	// leastProcs keeps SQLite's long steps and its writes from holding every thread of
 	// a small machine while the writer waits for one.
 	leastProcs = 4
