@@ -155,7 +155,7 @@ func (m *merge) skipTaken(c *cursor) error {
 func (m *merge) offer(c *cursor) error {
 	for i, s := range m.sides {
 		if s.entry.Hash == c.entry.Hash && bytes.Equal(s.entry.Payload, c.entry.Payload) {
-			m.sides[i].holders = append(s.holders, c)
+			m.sides[i].holders = append(m.sides[i].holders, c)
 			return nil
 		}
 	}

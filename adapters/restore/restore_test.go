@@ -199,7 +199,7 @@ func TestALossNeedsTheOperatorsWord(t *testing.T) {
 			r := newRig(t)
 			r.From = r.file(early)
 			lose(r)
-			require.ErrorContains(t, r.refuses(cause), "--accept-loss")
+			require.ErrorContains(t, r.refusal(cause), "--accept-loss")
 			r.AcceptLoss = true
 			require.NotEmpty(t, r.restores(early).Lost)
 		})
@@ -287,7 +287,7 @@ func TestAnInterruptedRestoreStopsWritersAndResumes(t *testing.T) {
 
 		var reached []uint64
 		r.From = backup
-		r.Progress = func(stage string, total uint64) (func(uint64), func()) {
+		r.Progress = func(_ string, total uint64) (func(uint64), func()) {
 			reached = nil
 			return func(seq uint64) { reached = append(reached, seq) }, func() {}
 		}
@@ -338,7 +338,7 @@ func TestNewerDataIsRefusedUntouched(t *testing.T) {
 			r.putRedis(whole)
 			put(r)
 			r.AcceptLoss = true
-			require.ErrorIs(t, r.refuses("newer orderd"), domain.ErrNewerFormat)
+			require.ErrorIs(t, r.refusal("newer orderd"), domain.ErrNewerFormat)
 		})
 	}
 }

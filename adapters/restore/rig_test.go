@@ -171,7 +171,13 @@ func (r *rig) restores(want history) restore.Result {
 }
 
 // refuses runs the job, and requires an error and that no store has changed.
-func (r *rig) refuses(cause string) error {
+func (r *rig) refuses(cause string) {
+	r.t.Helper()
+	_ = r.refusal(cause)
+}
+
+// refusal is refuses, for a test that looks further into the error.
+func (r *rig) refusal(cause string) error {
 	r.t.Helper()
 	look := func() []any {
 		ctx := r.t.Context()
