@@ -41,3 +41,23 @@ func TestGlobAgreesWithRedis(t *testing.T) {
 		require.Equal(t, want, got, "pattern %q", pattern)
 	}
 }
+
+// FuzzGlob holds that a key matches its own escaped text, and that stars added to a
+// pattern's front lose no key.
+func FuzzGlob(f *testing.F) {
+	f.Add(`coupon:[^a-c]?\*`, "coupon:dx*")
+	f.Add(`*[`, "\x00[")
+	f.Fuzz(func(t *testing.T, pattern, key string) {
+		if key == "" {
+			return
+		}
+		var escaped []byte
+		for i := range len(key) {
+			escaped = append(escaped, '\\', key[i])
+		}
+		require.True(t, globMatch(string(escaped), key))
+		if globMatch(pattern, key) {
+			require.True(t, globMatch("*"+pattern, "x"+key))
+		}
+	})
+}

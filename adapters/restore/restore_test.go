@@ -287,7 +287,7 @@ func TestAnInterruptedRestoreStopsWritersAndResumes(t *testing.T) {
 
 		var reached []uint64
 		r.From = backup
-		r.Progress = func(_ string, total uint64) (func(uint64), func()) {
+		r.Progress = func(_ string, _ uint64) (func(uint64), func()) {
 			reached = nil
 			return func(seq uint64) { reached = append(reached, seq) }, func() {}
 		}
