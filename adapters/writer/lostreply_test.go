@@ -20,6 +20,7 @@ import (
 type commitTrap struct {
 	url    string
 	armed  atomic.Bool
+	sprung atomic.Bool
 	caught chan func()
 	// proceed lets the daemon find out that its connection is cut.
 	proceed chan struct{}
@@ -56,7 +57,12 @@ func (trap *commitTrap) relay(t *testing.T, daemon net.Conn, redisAddr string) {
 		if err != nil {
 			return
 		}
-		if bytes.Contains(buf[:n], []byte("OrderPlaced")) && trap.armed.CompareAndSwap(true, false) {
+		isOrder := bytes.Contains(buf[:n], []byte("OrderPlaced"))
+		if isOrder && trap.sprung.Load() {
+			<-trap.proceed // or a copy, sent after the reply's timeout, would race the test
+		}
+		if isOrder && trap.armed.CompareAndSwap(true, false) {
+			trap.sprung.Store(true)
 			trap.caught <- func() {
 				late, err := net.Dial("tcp", redisAddr)
 				require.NoError(t, err)
