@@ -67,6 +67,9 @@ type Change struct {
 	Old, New Record
 }
 
+// Changed returns how many records events have touched.
+func (s *State) Changed() int { return len(s.changed) }
+
 // Changes yields each record that events have touched, once.
 func (s *State) Changes() iter.Seq[Change] {
 	return func(yield func(Change) bool) {

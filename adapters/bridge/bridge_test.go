@@ -19,11 +19,11 @@ import (
 	"orderd/domain"
 )
 
-type trigger func(*bridge.Bridge, context.Context)
-
 var (
-	timer         trigger = (*bridge.Bridge).RunTimer
-	notifications trigger = (*bridge.Bridge).Listen
+	timer         = bridge.Triggers{Timer: true}
+	notifications = bridge.Triggers{Notifications: true}
+	both          = bridge.Triggers{Timer: true, Notifications: true}
+	neither       = bridge.Triggers{}
 )
 
 type shop struct {
@@ -32,7 +32,7 @@ type shop struct {
 	store *redisstore.Store
 }
 
-func startShop(t *testing.T, server *redistest.Server, triggers ...trigger) *shop {
+func startShop(t *testing.T, server *redistest.Server, triggers bridge.Triggers) *shop {
 	conn, err := redisstore.Connect(t.Context(), redisstore.Target{URL: server.URL + "/2", Durability: redisstore.DurabilityAuto})
 	require.NoError(t, err)
 	mark, err := writer.OpenMark(filepath.Join(t.TempDir(), "head"), nil)
@@ -46,10 +46,7 @@ func startShop(t *testing.T, server *redistest.Server, triggers ...trigger) *sho
 	ctx, stop := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { w.Run(ctx) })
-	b := bridge.New(store, w, log)
-	for _, run := range triggers {
-		running.Go(func() { run(b, ctx) })
-	}
+	running.Go(func() { bridge.New(store, w, log).Run(ctx, triggers) })
 	t.Cleanup(func() {
 		stop()
 		running.Wait()
@@ -105,7 +102,7 @@ func awaitListener(t *testing.T, server *redistest.Server, flags string) {
 
 func TestEachTriggerAloneExpiresOrdersAndCoupons(t *testing.T) {
 	t.Parallel()
-	for by, only := range map[string]trigger{bridge.ByTimer: timer, bridge.ByNotification: notifications} {
+	for by, only := range map[string]bridge.Triggers{bridge.ByTimer: timer, bridge.ByNotification: notifications} {
 		t.Run(by, func(t *testing.T) {
 			t.Parallel()
 			server := redistest.Start(t, "--notify-keyspace-events", "Kl")
@@ -142,10 +139,32 @@ func TestNotificationsResumeAfterRedisRestarts(t *testing.T) {
 	require.Len(t, s.await("OrderExpired", 1), 1)
 }
 
+func TestHoldsThatFallDueTogetherShareATTLKey(t *testing.T) {
+	t.Parallel()
+	server := redistest.Start(t)
+	s := startShop(t, server, notifications)
+	awaitListener(t, server, "xE")
+	commands := []domain.Command{setStock(2000)}
+	for i := range 1500 { // more than a page
+		commands = append(commands, place(fmt.Sprint(i), 300))
+	}
+	s.must(append(commands, place("later", 900_000))...)
+	require.Len(t, s.await("OrderExpired", 1500), 1500)
+
+	commands = commands[:0]
+	for i := range 400 {
+		commands = append(commands, place(fmt.Sprint("more", i), 1_800_000))
+	}
+	s.must(commands...)
+	conn := server.Client().Conn()
+	require.NoError(t, conn.Select(t.Context(), 2).Err())
+	require.Len(t, conn.Keys(t.Context(), s.store.Keys().Named("t:*")).Val(), 2)
+}
+
 func TestLargeRestockGoesOnUnderAnotherDaemon(t *testing.T) {
 	t.Parallel()
 	server := redistest.Start(t)
-	first := startShop(t, server)
+	first := startShop(t, server, neither)
 	commands := []domain.Command{setStock(0)}
 	for i := range 1200 {
 		waiter := place(fmt.Sprint(i), 900_000)
@@ -168,7 +187,7 @@ func TestTimerNotificationCancelAndPayRaceAtTheDeadline(t *testing.T) {
 	t.Parallel()
 	const orders = 200
 	server := redistest.Start(t)
-	shops := []*shop{startShop(t, server, timer, notifications), startShop(t, server, timer, notifications)}
+	shops := []*shop{startShop(t, server, both), startShop(t, server, both)}
 	s := shops[0]
 	commands := []domain.Command{setStock(orders)}
 	for i := range orders {
@@ -188,7 +207,7 @@ func TestTimerNotificationCancelAndPayRaceAtTheDeadline(t *testing.T) {
 	}
 	racers.Wait()
 
-	other := startShop(t, server) // reads the stream itself
+	other := startShop(t, server, neither) // reads the stream itself
 	seen := map[string]map[domain.EventType]int{}
 	for _, eventType := range []domain.EventType{
 		"OrderExpired", "OrderCancelled", "OrderPaid", "RefundDue", "StockReserved", "StockReleased", "StockSold",

@@ -30,6 +30,9 @@ func arguments(maxMemory int64) []string {
 		// Each rewrite forks and competes for the disk. The default of 64mb
 		// would bring several in the first minute of a sale.
 		"--auto-aof-rewrite-min-size", "256mb",
+		// The base file is compressed and the log is not, so at the default of 100 all
+		// data would be written again each time that it grew by a fifth.
+		"--auto-aof-rewrite-percentage", "500",
 		"--save", "",
 		"--maxmemory", strconv.FormatInt(maxMemory, 10),
 		"--maxmemory-policy", "noeviction",

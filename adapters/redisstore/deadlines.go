@@ -43,9 +43,13 @@ type alarm struct {
 
 func (a *alarm) lower(deadline domain.Time) {
 	if deadline != 0 && int64(deadline) < a.set.Load() {
-		select {
-		case a.ring <- struct{}{}:
-		default:
-		}
+		signal(a.ring)
+	}
+}
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
 	}
 }

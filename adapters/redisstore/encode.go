@@ -38,8 +38,12 @@ var entryMetadata = func() map[domain.EventType]any {
 
 func (s *Store) encode(c *Commit) *commitCall {
 	call := &commitCall{keys: []string{s.keys.State, s.keys.Events}}
-	writes, ttls := s.stateWrites(c, call)
-	writes = append(writes, pinned(c.Writes)...)
+	var changes stateChanges
+	if len(c.Entries) > 0 {
+		changes = s.encodeChanges(c.State, c.Head(), c.Now)
+	}
+	call.earliest = changes.earliest
+	writes := append(changes.writes, pinned(c.Writes)...)
 
 	var checks []any
 	var runs []Write
@@ -55,7 +59,7 @@ func (s *Store) encode(c *Commit) *commitCall {
 		}
 	}
 
-	args := make([]any, 0, 7+len(checks)+3*len(c.Guards)+4*len(c.Entries)+runArgs+len(ttls))
+	args := make([]any, 0, 7+len(checks)+3*len(c.Guards)+4*len(c.Entries)+runArgs+2*len(changes.ttlKeys))
 	args = append(args, c.After.stored(), entryID(c.Head().Seq))
 	args = append(append(args, len(checks)/3), checks...)
 	args = append(args, len(c.Guards))
@@ -70,7 +74,11 @@ func (s *Store) encode(c *Commit) *commitCall {
 	for _, run := range runs {
 		args = append(append(args, run.command, call.keyNumber(run.key), len(run.args)), run.args...)
 	}
-	call.args = append(append(args, len(ttls)/2), ttls...)
+	args = append(args, len(changes.ttlKeys))
+	for _, key := range changes.ttlKeys {
+		args = append(args, key.name, int64(key.life))
+	}
+	call.args = args
 	return call
 }
 
@@ -102,53 +110,4 @@ func (call *commitCall) keyNumber(key string) int {
 	}
 	call.keys = append(call.keys, key)
 	return len(call.keys)
-}
-
-// stateWrites returns the writes of records, deadlines and the head, and the pairs
-// of TTL key and life.
-func (s *Store) stateWrites(c *Commit, call *commitCall) (writes []Write, ttls []any) {
-	if len(c.Entries) == 0 {
-		return nil, nil
-	}
-	set := append(make([]any, 0, 2*len(c.Entries)+4), headField, c.Head().stored())
-	var unset, unschedule []any
-	schedule := make([]any, 0, len(c.Entries))
-	if s.ttlKeys {
-		ttls = make([]any, 0, len(c.Entries))
-	}
-	for change := range c.State.Changes() {
-		name := change.Key.String()
-		field := any(name) // boxed once for its several uses
-		if change.New != nil {
-			set = append(set, field, domain.EncodeRecord(change.New))
-		} else if change.Old != nil {
-			unset = append(unset, field)
-		}
-
-		deadline := domain.Deadline(change.New)
-		var life domain.Duration
-		switch {
-		case deadline == domain.Deadline(change.Old) && deadline != domain.DueNow:
-			continue
-		case deadline == 0:
-			unschedule = append(unschedule, field)
-		default:
-			schedule = append(schedule, int64(deadline), field)
-			life = max(1, deadline.Sub(c.Now))
-			if call.earliest == 0 || deadline < call.earliest {
-				call.earliest = deadline
-			}
-		}
-		if s.ttlKeys {
-			ttls = append(ttls, s.keys.ttl+name, int64(life))
-		}
-	}
-	// Additions come first: a key that vanished half way would stop the script
-	// while a cluster is moving its slot.
-	return []Write{
-		{"HSET", s.keys.State, "hash", set},
-		{"HDEL", s.keys.State, "hash", unset},
-		{"ZADD", s.keys.Deadlines, "zset", schedule},
-		{"ZREM", s.keys.Deadlines, "zset", unschedule},
-	}, ttls
 }

@@ -13,7 +13,7 @@ type Keys struct {
 	State string
 	// Deadlines is a sorted set of record keys by the Unix milliseconds they fall due.
 	Deadlines string
-	// ttl, followed by a record's key, is a key that expires at its deadline.
+	// ttl, followed by Unix milliseconds, is a key that expires then.
 	ttl string
 	// turns and expiring share out work among daemons. They last a moment, and are
 	// neither saved nor replicated.

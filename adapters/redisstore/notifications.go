@@ -10,16 +10,13 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
-
-	"orderd/domain"
 )
 
 const notifySetting = "notify-keyspace-events"
 
-// Notify sends to expired the key of each record whose TTL key Redis announces as
-// expired, until ctx ends. Announcements can be late or lost, and one that finds
-// the channel full is dropped.
-func (s *Store) Notify(ctx context.Context, expired chan<- domain.Key, log *slog.Logger) {
+// Notify signals on expired, without waiting, whenever Redis announces that one of the
+// shop's TTL keys has expired, until ctx ends. Announcements can be late or lost.
+func (s *Store) Notify(ctx context.Context, expired chan<- struct{}, log *slog.Logger) {
 	if s.conn.supervisor == nil {
 		s.listen(ctx, s.client, expired, log)
 		return
@@ -46,23 +43,19 @@ func (s *Store) Notify(ctx context.Context, expired chan<- domain.Key, log *slog
 
 func (s *Store) expiredChannel() string { return fmt.Sprintf("__keyevent@%d__:expired", s.conn.db) }
 
-func (s *Store) listen(ctx context.Context, server redis.UniversalClient, expired chan<- domain.Key, log *slog.Logger) {
+func (s *Store) listen(ctx context.Context, server redis.UniversalClient, expired chan<- struct{}, log *slog.Logger) {
 	subscription := server.Subscribe(ctx, s.expiredChannel())
 	stop := context.AfterFunc(ctx, func() { _ = subscription.Close() })
 	defer stop()
-	for received := range subscription.ChannelWithSubscriptions(redis.WithChannelSize(cap(expired))) {
+	for received := range subscription.ChannelWithSubscriptions() {
 		switch m := received.(type) {
 		case *redis.Subscription: // also after each reconnect, when the server may be a new one
 			if err := AddNotifyFlags(ctx, server, "Ex"); err != nil && ctx.Err() == nil {
 				log.Info("cannot turn on expiry notifications; the timer alone keeps deadlines", "cause", err)
 			}
 		case *redis.Message:
-			name, ours := strings.CutPrefix(m.Payload, s.keys.ttl)
-			if key, err := domain.ParseKey(name); ours && err == nil {
-				select {
-				case expired <- key:
-				default:
-				}
+			if strings.HasPrefix(m.Payload, s.keys.ttl) {
+				signal(expired)
 			}
 		}
 	}

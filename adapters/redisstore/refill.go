@@ -100,29 +100,19 @@ func (r *Refill) Write(ctx context.Context, state *domain.State, reached domain.
 	if err != nil {
 		return err
 	}
-	commit := &Commit{Now: domain.TimeOf(now), State: state, Entries: []domain.Entry{{Position: reached}}}
-	writes, ttls := r.store.stateWrites(commit, &commitCall{})
+	changes := r.store.encodeChanges(state, Head{Position: reached}, domain.TimeOf(now))
 	return r.advance(ctx, reached, func(tx redis.Pipeliner) {
 		for _, e := range entries {
 			tx.Do(ctx, "xadd", r.stream, entryID(e.Seq),
 				redisstream.UUIDHeaderKey, e.Hash.String(), "metadata", entryMetadata[e.Type], "payload", e.Payload)
 		}
-		for _, w := range writes {
+		for _, w := range changes.writes {
 			if len(w.args) > 0 {
 				tx.Do(ctx, append([]any{w.command, w.key}, w.args...)...)
 			}
 		}
-		var ended []string
-		for i := 0; i < len(ttls); i += 2 {
-			// A deadline that has passed is the timer's, and mostly ends a few events on.
-			if key, millis := ttls[i].(string), ttls[i+1].(int64); millis > 1 {
-				tx.Set(ctx, key, "1", time.Duration(millis)*time.Millisecond)
-			} else {
-				ended = append(ended, key)
-			}
-		}
-		if len(ended) > 0 {
-			tx.Del(ctx, ended...)
+		for _, key := range changes.ttlKeys {
+			tx.Do(ctx, "set", key.name, "1", "px", int64(key.life))
 		}
 	})
 }

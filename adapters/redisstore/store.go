@@ -26,7 +26,7 @@ type Store struct {
 // Options say which shop a Store serves, and how.
 type Options struct {
 	Shop string
-	// TTLKeys gives each deadline a key whose expiry Redis announces.
+	// TTLKeys follows each deadline with a key whose expiry Redis announces.
 	TTLKeys bool
 }
 

@@ -178,7 +178,9 @@ func TestOpenHoldsGetTheirTTLKeys(t *testing.T) {
 	require.NoError(t, err)
 	r.From = r.file(shop.Entries)
 	r.restores(shop.Entries)
-	require.InDelta(t, 55, r.redis.PTTL(t.Context(), keys.Named("t:oopen")).Val().Minutes(), 5)
+	names := r.redis.Keys(t.Context(), keys.Named("t:*")).Val()
+	require.Len(t, names, 1)
+	require.InDelta(t, 58, r.redis.PTTL(t.Context(), names[0]).Val().Minutes(), 3)
 }
 
 func TestALossNeedsTheOperatorsWord(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -97,18 +96,22 @@ func (s *sale) verify(url string) {
 // listen returns a function that waits until the daemon hears of an expiry on master.
 func (r *rig) listen() (hears func(master *redistest.Server)) {
 	ctx, cancel := context.WithCancel(r.t.Context())
-	expired := make(chan domain.Key, 100)
+	expired := make(chan struct{}, 1)
 	var listener sync.WaitGroup
 	listener.Go(func() { r.store.Notify(ctx, expired, slog.New(slog.DiscardHandler)) })
 	r.t.Cleanup(func() { cancel(); listener.Wait() })
 	return func(master *redistest.Server) {
-		client, key := master.Client(), domain.OrderKey(strconv.Itoa(master.PID()))
+		client := master.Client()
+		select {
+		case <-expired: // from an earlier master
+		default:
+		}
 		await(r.t, "an expiry is announced", func() bool {
-			name := r.store.Keys().Named("t:" + key.String())
+			name := r.store.Keys().Named("t:1")
 			client.Set(ctx, name, 1, time.Millisecond)
 			time.Sleep(5 * time.Millisecond)
 			client.Exists(ctx, name)
-			return len(expired) > 0 && <-expired == key
+			return len(expired) > 0
 		})
 	}
 }

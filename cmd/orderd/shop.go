@@ -67,10 +67,9 @@ func (d *daemon) wireShop(ctx context.Context, name string) error {
 
 	d.writers.add(s.writer.Run)
 	d.senders.add(func(context.Context) { _ = s.writer.Probe() }) // logs at once if writes are refused
-	d.senders.add(s.bridge.RunTimer)
-	if d.cfg.Expiry.Notifications {
-		d.senders.add(s.bridge.Listen)
-	}
+	d.senders.add(func(ctx context.Context) {
+		s.bridge.Run(ctx, bridge.Triggers{Timer: true, Notifications: d.cfg.Expiry.Notifications})
+	})
 	d.readers.add(s.project)
 	d.readers.add(func(ctx context.Context) { mark.Keep(ctx, s.log) })
 	d.api.AddShop(&httpapi.Shop{Name: name, Writer: s.writer, Views: s.views, ProjectionError: s.projectionError})

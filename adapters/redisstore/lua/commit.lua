@@ -46,12 +46,8 @@ end
 
 -- TTL keys only prompt the bridge, and the timer covers any that are missing, so a
 -- failure here is let pass.
-first, last, step = section(2) -- key, milliseconds to live or 0
+first, last, step = section(2) -- key, milliseconds to live
 for i = first, last, step do
-  if ARGV[i + 1] == '0' then
-    redis.pcall('DEL', ARGV[i])
-  else
-    redis.pcall('SET', ARGV[i], '1', 'PX', ARGV[i + 1])
-  end
+  redis.pcall('SET', ARGV[i], '1', 'PX', ARGV[i + 1])
 end
 return {'done', ''}
