@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -68,27 +69,49 @@ type Entry struct {
 	Position
 	Type    EventType
 	Payload []byte
+	// sealed is what Payload decodes to, if this process encoded it.
+	sealed *Event
 }
 
-// Seal encodes e as the entry after the one whose hash is previous.
+// Stored returns e as a store gives it back, without the event that was sealed.
+func (e Entry) Stored() Entry {
+	e.sealed = nil
+	return e
+}
+
+// Seal encodes e as the entry after the one whose hash is previous. The entry keeps
+// e for [Position.OpenEntry], so nothing that e refers to may change afterwards.
 func Seal(previous Hash, e *Event) (Entry, error) {
 	payload, err := json.Append(make([]byte, 0, 448), e, 0)
 	if err != nil {
 		return Entry{}, fmt.Errorf("encode %s: %w", e.Type, err)
 	}
-	return Entry{Position: Position{Seq: e.Seq, Hash: previous.Next(payload)}, Type: e.Type, Payload: payload}, nil
+	entry := Entry{Position: Position{Seq: e.Seq, Hash: previous.Next(payload)}, Type: e.Type, Payload: payload}
+	// This stands for bytes that were not UTF-8, so decoding would not give e back.
+	if !bytes.Contains(payload, []byte(`\ufffd`)) {
+		entry.sealed = e
+	}
+	return entry, nil
 }
 
 // Open decodes the entry that must come next after p, given its payload and the
 // hash stored with it. A gap or a broken chain is an error.
 func (p Position) Open(payload []byte, hash Hash) (*Event, error) {
-	e, err := DecodeEvent(payload)
+	return p.OpenEntry(Entry{Position: Position{Hash: hash}, Payload: payload})
+}
+
+// OpenEntry is like [Position.Open], but need not decode an entry that comes straight
+// from [Seal]. Its event may be shared, and must not be changed.
+func (p Position) OpenEntry(entry Entry) (e *Event, err error) {
+	if e = entry.sealed; e == nil {
+		e, err = DecodeEvent(entry.Payload)
+	}
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("event %d: %w", p.Seq+1, err)
 	case e.Seq != p.Seq+1:
 		return nil, fmt.Errorf("event %d is missing: event %d follows event %d", p.Seq+1, e.Seq, p.Seq)
-	case p.Hash.Next(payload) != hash:
+	case p.Hash.Next(entry.Payload) != entry.Hash:
 		return nil, fmt.Errorf("event %d breaks the hash chain: its hash does not follow from its bytes and the hash of event %d", e.Seq, p.Seq)
 	}
 	return e, nil

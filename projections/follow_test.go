@@ -63,16 +63,27 @@ func rush(t *testing.T, n int) *domaintest.Shop {
 	return shop
 }
 
-// reseal chains events again, as a faulty writer would have.
-func reseal(t *testing.T, events []domain.Event) (entries []domain.Entry) {
-	var hash domain.Hash
-	for i, e := range events {
-		e.Seq = uint64(i + 1)
-		entry, err := domain.Seal(hash, &e)
+// sealed returns shop's history as the writer hands it over, with its events.
+func sealed(t *testing.T, shop *domaintest.Shop) (entries []domain.Entry) {
+	var previous domain.Hash
+	for i := range shop.Events {
+		entry, err := domain.Seal(previous, &shop.Events[i])
 		require.NoError(t, err)
-		entries, hash = append(entries, entry), entry.Hash
+		entries, previous = append(entries, entry), entry.Hash
 	}
 	return entries
+}
+
+func TestSealedEventsGiveTheSameRowsAsTheirBytes(t *testing.T) {
+	shop := randomShop(t, 1, 2000)
+	now := shop.Events[len(shop.Events)-1].At
+	do(t, shop, now, &domain.Place{ID: "<\u2028\"&>", Metadata: `{ "a": "\u00e9 <é>\n", "n": 1.10e+2 }`})
+	do(t, shop, now, domain.NewReportKey("\xff\x00", domain.KeyExpired{Server: "not UTF-8: \xfe"}))
+	entries := sealed(t, shop)
+	first, err := domain.Position{}.OpenEntry(entries[0])
+	require.NoError(t, err)
+	require.Same(t, &shop.Events[0], first, "it is not decoded")
+	require.Equal(t, dump(t, project(t, shop.Entries).path), dump(t, project(t, entries).path))
 }
 
 func TestFullPagesAreWrittenWhole(t *testing.T) {
@@ -85,10 +96,10 @@ func TestFullPagesAreWrittenWhole(t *testing.T) {
 
 func TestABrokenHistoryStopsTheViewsJustBeforeIt(t *testing.T) {
 	shop := rush(t, 10)
-	edited := slices.Clone(shop.Entries)
+	edited := sealed(t, shop)
 	edited[8].Payload = bytes.Replace(edited[8].Payload, []byte(`"qty":1`), []byte(`"qty":2`), 1)
 	for cause, entries := range map[string][]domain.Entry{
-		"event 9 is missing":            slices.Delete(slices.Clone(shop.Entries), 8, 9),
+		"event 9 is missing":            slices.Delete(sealed(t, shop), 8, 9),
 		"event 9 breaks the hash chain": edited,
 	} {
 		db := open(t, newPath(t))
@@ -117,7 +128,7 @@ func TestAnEventThatDoesNotFitStopsTheViews(t *testing.T) {
 		`coupon "c" was never issued`:  event("", 0, &domain.CouponVoided{CouponChange: domain.CouponChange{CouponID: "c"}}),
 		`UNIQUE constraint failed: or`: event("1", 8, &domain.OrderPlaced{Status: domain.Pending}),
 	} {
-		entries := reseal(t, append(slices.Clone(shop.Events), bad))
+		entries := domaintest.Rechain(t, append(slices.Clone(shop.Events), bad))
 		for _, db := range []*DB{project(t, nil), project(t, shop.Entries)} { // in the order's page, and in a later one
 			require.ErrorContains(t, db.Follow(t.Context(), feedOf(entries), quiet), cause)
 			require.LessOrEqual(t, db.Checkpoint().Seq, shop.Head.Seq)

@@ -49,7 +49,7 @@ func (p *pipeline) run(ctx context.Context, events supply) error {
 	var supplyErr error
 	go func() {
 		defer close(ended)
-		supplyErr = events(ctx, p.at.Seq, func(payload []byte, hash domain.Hash) error { return p.accept(ctx, payload, hash) })
+		supplyErr = events(ctx, p.at.Seq, func(entry domain.Entry) error { return p.accept(ctx, entry) })
 	}()
 	writeErr := p.writePages(ended)
 	stop()
@@ -57,13 +57,13 @@ func (p *pipeline) run(ctx context.Context, events supply) error {
 	return cmp.Or(writeErr, supplyErr)
 }
 
-func (p *pipeline) accept(ctx context.Context, payload []byte, hash domain.Hash) error {
-	e, err := p.at.Open(payload, hash)
+func (p *pipeline) accept(ctx context.Context, entry domain.Entry) error {
+	e, err := p.at.OpenEntry(entry)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrBrokenHistory, err)
 	}
-	p.at = domain.Position{Seq: e.Seq, Hash: hash}
-	p.command = append(p.command, verified{Event: e, hash: hash, payload: payload})
+	p.at = domain.Position{Seq: e.Seq, Hash: entry.Hash}
+	p.command = append(p.command, verified{Event: e, hash: entry.Hash, payload: entry.Payload})
 	if !e.Last {
 		return nil
 	}

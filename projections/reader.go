@@ -78,14 +78,14 @@ func scanEntry(row *sql.Rows, e *domain.Entry) error {
 const ownPageEvents = 200
 
 // supply passes on the file's own events.
-func (r *Reader) supply(ctx context.Context, after uint64, accept func([]byte, domain.Hash) error) error {
+func (r *Reader) supply(ctx context.Context, after uint64, accept func(domain.Entry) error) error {
 	for {
 		entries, err := r.Read(ctx, after, ownPageEvents)
 		if err != nil || len(entries) == 0 {
 			return err
 		}
 		for _, e := range entries {
-			if err := accept(e.Payload, e.Hash); err != nil {
+			if err := accept(e); err != nil {
 				return err
 			}
 			after = e.Seq

@@ -12,24 +12,24 @@ import (
 )
 
 // Feed returns a subscriber to the events that follow seq after. The subscriber
-// must send them in order, many to a message as by [domain.EncodePage], and await each
+// must send them in order, many to a message as by [domain.WithPage], and await each
 // ack. Its Close returns the error that cut it short, if any.
 type Feed func(after uint64) message.Subscriber
 
 // A supply calls accept on each event that follows seq after, one at a time. It
 // stops at its end, at accept's first error, or when ctx is done.
-type supply func(ctx context.Context, after uint64, accept func(payload []byte, hash domain.Hash) error) error
+type supply func(ctx context.Context, after uint64, accept func(domain.Entry) error) error
 
 var errLimitReached = errors.New("the run has reached its limit")
 
 // upTo ends a supply after event last, whatever follows it.
 func (events supply) upTo(last uint64) supply {
-	return func(ctx context.Context, after uint64, accept func([]byte, domain.Hash) error) error {
+	return func(ctx context.Context, after uint64, accept func(domain.Entry) error) error {
 		if after >= last {
 			return nil
 		}
-		err := events(ctx, after, func(payload []byte, hash domain.Hash) error {
-			err := accept(payload, hash) // which refuses a gap, so counting is enough
+		err := events(ctx, after, func(entry domain.Entry) error {
+			err := accept(entry) // which refuses a gap, so counting is enough
 			if after++; err == nil && after == last {
 				return errLimitReached
 			}
@@ -43,7 +43,7 @@ func (events supply) upTo(last uint64) supply {
 }
 
 // route is the supply that runs a feed through a Watermill router.
-func (feed Feed) route(ctx context.Context, after uint64, accept func([]byte, domain.Hash) error) error {
+func (feed Feed) route(ctx context.Context, after uint64, accept func(domain.Entry) error) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	subscriber := feed(after)
@@ -54,8 +54,8 @@ func (feed Feed) route(ctx context.Context, after uint64, accept func([]byte, do
 	}
 	router.AddConsumerHandler("views", "events", subscriber, func(msg *message.Message) error {
 		err := context.Cause(ctx)
-		if err == nil {
-			err = domain.ReadPage(msg.Payload, accept)
+		for page := domain.PageIn(msg.Context()); len(page) > 0 && err == nil; page = page[1:] {
+			err = accept(page[0])
 		}
 		if err != nil {
 			stop(err) // sending it again would not help, and nothing may be skipped

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// recentBytes bounds the payloads in recentEntries.
+	// recentBytes bounds the memory of recentEntries.
 	recentBytes = 8 << 20
 	// commitWait is longer than a commit to a healthy Redis takes.
 	commitWait = 50 * time.Millisecond
@@ -66,8 +66,8 @@ func (r *recentEntries) add(entries []domain.Entry) {
 		r.commits, r.bytes = nil, 0
 	}
 	r.commits = append(r.commits, entries)
-	for r.bytes += payloadBytes(entries); r.bytes > recentBytes; {
-		r.bytes -= payloadBytes(r.commits[0])
+	for r.bytes += weight(entries); r.bytes > recentBytes; {
+		r.bytes -= weight(r.commits[0])
 		r.commits[0], r.commits = nil, r.commits[1:]
 	}
 }
@@ -99,9 +99,10 @@ func (r *recentEntries) after(seq uint64, limit int) []domain.Entry {
 
 func lastSeq(entries []domain.Entry) uint64 { return entries[len(entries)-1].Seq }
 
-func payloadBytes(entries []domain.Entry) (n int) {
+// weight takes an entry's sealed event to need as much memory as its payload.
+func weight(entries []domain.Entry) (n int) {
 	for i := range entries {
-		n += cap(entries[i].Payload)
+		n += 2 * cap(entries[i].Payload)
 	}
 	return n
 }

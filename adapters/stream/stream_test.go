@@ -107,13 +107,9 @@ func TestAFiniteSubscriberSendsAllInOrder(t *testing.T) {
 		require.NoError(t, err)
 		rest := source.entries[7:]
 		for msg := range messages {
-			require.NoError(t, domain.ReadPage(msg.Payload, func(payload []byte, hash domain.Hash) error {
-				require.Equal(t, rest[0].Hash, hash)
-				require.Equal(t, rest[0].Payload, payload)
-				rest = rest[1:]
-				return nil
-			}))
-			require.Error(t, domain.ReadPage(msg.Payload[:len(msg.Payload)-1], func([]byte, domain.Hash) error { return nil }))
+			page := domain.PageIn(msg.Context())
+			require.Equal(t, rest[:len(page)], page)
+			rest = rest[len(page):]
 			msg.Ack()
 		}
 		require.Empty(t, rest)

@@ -13,8 +13,8 @@ import (
 
 // Finite returns a function that makes subscribers to source. Each starts after
 // the given seq, and ends at the source's end or at its first error, which Close
-// then returns. A message is a page of entries, as by [domain.EncodePage]: passing one
-// through a router costs as much as decoding an event.
+// then returns. A message is a page of entries, for [domain.PageIn], since
+// passing a message through a router costs as much as decoding an event.
 func Finite(source Source) func(after uint64) message.Subscriber {
 	return func(after uint64) message.Subscriber { return &subscriber{source: source, after: after} }
 }
@@ -91,7 +91,7 @@ func (s *subscriber) read(ctx context.Context, ahead chan<- []domain.Entry) erro
 // send reports whether all of page was acked.
 func (s *subscriber) send(ctx context.Context, page []domain.Entry, messages chan<- *message.Message) bool {
 	if !s.oneByOne {
-		return deliver(ctx, message.NewMessage(page[len(page)-1].Hash.String(), domain.EncodePage(page)), messages)
+		return deliver(domain.WithPage(ctx, page), message.NewMessage(page[len(page)-1].Hash.String(), nil), messages)
 	}
 	for _, entry := range page {
 		msg := message.NewMessage(entry.Hash.String(), entry.Payload)

@@ -34,7 +34,7 @@ func (s *Shop) Do(in domain.Input) (domain.Decision, error) {
 		if err != nil {
 			return d, err
 		}
-		s.Head, s.Entries = entry.Position, append(s.Entries, entry)
+		s.Head, s.Entries = entry.Position, append(s.Entries, entry.Stored())
 	}
 	s.Events = append(s.Events, d.Events...)
 	s.State.Adopt(d)

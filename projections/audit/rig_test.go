@@ -35,18 +35,6 @@ func randomShop(t *testing.T, seed uint64, commands int) *domaintest.Shop {
 	return shop
 }
 
-// rechain seals events afresh, as someone would who knows how the hashes are made.
-func rechain(t *testing.T, events []domain.Event) (sealed []domain.Entry) {
-	var previous domain.Hash
-	for i, e := range events {
-		e.Seq = uint64(i + 1)
-		entry, err := domain.Seal(previous, &e)
-		require.NoError(t, err)
-		sealed, previous = append(sealed, entry), entry.Hash
-	}
-	return sealed
-}
-
 // rig is a random shop in a real Redis and a real views file.
 type rig struct {
 	t         *testing.T

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"orderd/domain"
+	"orderd/domain/domaintest"
 )
 
 func TestLongHistoryPassesThroughTheScratch(t *testing.T) {
@@ -98,8 +99,8 @@ func TestVerifyNamesTheFirstBadEvent(t *testing.T) {
 		"inserted":         {historyOf(slices.Insert(slices.Clone(shop.Entries), i, shop.Entries[0])), seq, "inserted or repeated"},
 		"cut in a command": {historyOf(shop.Entries[:i]), seq, "in the middle of a command"},
 		"cut":              {historyOf(shop.Entries[:i+1], head), seq + 1, "but the note is at event"},
-		"rewritten":        {historyOf(rechain(t, renamed), head), head.Seq, "was rewritten"},
-		"invented stock":   {historyOf(rechain(t, invented)), seq, "does not fit the history"},
+		"rewritten":        {historyOf(domaintest.Rechain(t, renamed), head), head.Seq, "was rewritten"},
+		"invented stock":   {historyOf(domaintest.Rechain(t, invented)), seq, "does not fit the history"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			require.Equal(t, c.event, requireFault(t, verify(t, c.history, Derived{}), InHistory, c.detail).Event)
