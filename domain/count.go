@@ -8,7 +8,7 @@ type SetStock struct {
 	ID     string `json:"id,omitzero"`
 	OnHand *int64 `json:"on_hand"`
 	// AsOf is when the count was taken. What has left or reached the shelf since
-	// then is allowed for.
+	// then is allowed for, and a count that was taken later stands.
 	AsOf *Time `json:"as_of,omitzero"`
 }
 
@@ -51,6 +51,9 @@ func (c *SetStock) decide(t *tx) (outcome, *Refusal) {
 			return out, invalid("as_of %s is in the future; it is now %s", *c.AsOf, t.Now)
 		}
 		levels.OnHand = t.carryForward(s, *c.OnHand, *c.AsOf)
+		if latest := t.countedAt(s); *c.AsOf < latest && levels.OnHand != s.OnHand {
+			return out, Refuse(CodeStaleCount, "SKU %q has a later count, of %s, so it stays at %d on hand", c.SKU, latest, s.OnHand)
+		}
 	}
 	t.emit(nil, &StockSet{
 		Movement: Movement{Moves: []Move{{SKU: c.SKU, Qty: levels.OnHand - s.OnHand, Levels: levels}}},
@@ -65,9 +68,18 @@ func (t *tx) carryForward(s *Stock, counted int64, asOf Time) int64 {
 	return min(max(0, counted+t.shelfChangeSince(s, asOf)), MaxQty)
 }
 
+// countedAt returns the date of the SKU's latest count, or zero.
+func (t *tx) countedAt(s *Stock) Time { return copyOf[Clock](t, ClockKey()).correct(s.counted) }
+
 func (d *StockSet) apply(t *tx, e *Event) {
-	d.Movement.apply(t, e)
 	for _, move := range d.Moves {
+		s := t.copyStock(move.SKU)
+		s.Levels = move.Levels
+		if d.AsOf == 0 || d.AsOf >= t.countedAt(s) {
+			// A counter's clock that is ahead must not shut out the counts after it.
+			s.counted = moment{seq: e.Seq, at: min(cmp.Or(d.AsOf, e.At), e.At)}
+		}
+		t.putStock(s)
 		t.putReceipt(stockReceiptKey(move.SKU, d.ID), d.Digest)
 	}
 }

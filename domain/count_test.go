@@ -41,8 +41,30 @@ func TestDatedCountAllowsForShipmentsHoweverOftenItIsSent(t *testing.T) {
 		s.when(count("phone", 100, asOf(start))).then("StockSet")
 		s.thenLevels("phone", 90, 0, 0)
 	}
-	s.and(count("phone", 100, asOf(start.Add(31*minute)))).thenLevels("phone", 100, 0, 0)
 	s.and(count("phone", 4, asOf(start))).thenLevels("phone", 0, 0, 0)
+	s.and(count("phone", 100, asOf(start.Add(31*minute)))).thenLevels("phone", 100, 0, 0)
+}
+
+func TestAnOlderCountNeverOverridesALaterOne(t *testing.T) {
+	s := given(t).after(hour).and(count("phone", 3), count("case", 3, asOf(start.Add(30*minute))))
+	for _, sku := range []string{"phone", "case"} {
+		s.when(count(sku, 3, asOf(start))).then("StockSet") // it agrees, and the later date stands
+		s.when(count(sku, 100, asOf(start.Add(29*minute)))).thenRefused(domain.CodeStaleCount, "stays at 3 on hand")
+		s.when(count(sku, 0, asOf(start))).thenRefused(domain.CodeStaleCount, "later count")
+		s.thenLevels(sku, 3, 0, 0)
+	}
+	s.and(count("case", 7, asOf(start.Add(31*minute)))).thenLevels("case", 7, 0, 0)
+}
+
+func TestACountDatedAheadDoesNotShutOutLaterOnes(t *testing.T) {
+	const year = 365 * 24 * hour
+	s := given(t, count("phone", 5, asOf(start.Add(minute))))
+	s.after(second).and(count("phone", 4, asOf(s.now))).thenLevels("phone", 4, 0, 0)
+
+	s.after(year).and(count("phone", 3))
+	s.after(minute - year).and(&domain.AcceptClock{})
+	s.when(count("phone", 9, asOf(start))).thenRefused(domain.CodeStaleCount, "later count")
+	s.after(minute).and(count("phone", 2, asOf(s.now))).thenLevels("phone", 2, 0, 0)
 }
 
 func TestDatedCountAllowsForAdjustmentsReturnsAndWriteOffs(t *testing.T) {

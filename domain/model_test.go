@@ -22,6 +22,7 @@ type model struct {
 
 type modelSKU struct {
 	onHand  int64
+	counted domain.Time
 	rules   domain.Rules
 	changes []shelfChange
 }
@@ -166,7 +167,10 @@ func (m *model) count(c *domain.SetStock) domain.Code {
 			onHand += change.qty
 		}
 	}
-	s.onHand = max(0, onHand)
+	if c.AsOf != nil && *c.AsOf < s.counted {
+		return refuseIf(max(0, onHand) != s.onHand, domain.CodeStaleCount)
+	}
+	s.onHand, s.counted = max(0, onHand), or(c.AsOf, m.now)
 	return accepted
 }
 

@@ -37,7 +37,7 @@ func TestRulesAgreeWithASimpleModel(t *testing.T) {
 			}
 		}
 	})
-	require.Len(t, codes, 11, "acceptance, and every code of refusal")
+	require.Len(t, codes, 12, "acceptance, and every code of refusal")
 }
 
 func differences(m *model, s *shop) (found []string) {

@@ -17,6 +17,7 @@ const (
 	CodeLimitReached      Code = "limit_reached"
 	CodeSaleClosed        Code = "sale_closed"
 	CodeCouponUnavailable Code = "coupon_unavailable"
+	CodeStaleCount        Code = "stale_count"
 )
 
 // Refusal says why a command was not carried out.

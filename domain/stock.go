@@ -26,6 +26,8 @@ type Stock struct {
 
 	queue queue
 	shelf shelfLog
+	// counted is the latest count's event, and when that count was taken.
+	counted moment
 }
 
 func (s *Stock) fields(c *codec) {
@@ -36,6 +38,8 @@ func (s *Stock) fields(c *codec) {
 	s.Rules.fields(c)
 	number(c, &s.Waiting)
 	s.queue.fields(c)
+	number(c, &s.counted.seq)
+	number(c, &s.counted.at)
 }
 
 // free returns the units that a newcomer may take: those not owed to waiters.

@@ -32,6 +32,7 @@ var Statuses = map[domain.Code]int{
 	domain.CodeLimitReached:      http.StatusConflict,
 	domain.CodeSaleClosed:        http.StatusConflict,
 	domain.CodeCouponUnavailable: http.StatusConflict,
+	domain.CodeStaleCount:        http.StatusConflict,
 	CodeTooLarge:                 http.StatusRequestEntityTooLarge,
 	writer.CodeInternal:          http.StatusInternalServerError,
 	writer.CodeOverloaded:        http.StatusServiceUnavailable,

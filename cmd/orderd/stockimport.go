@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,9 @@ import (
 	"orderd/domain"
 )
 
+// staleShown keeps the report short when a whole file is old.
+const staleShown = 20
+
 // stockImport is one run of `orderd stock import`. Its JSON form is the report.
 type stockImport struct {
 	// SKUs is how many the file has, and Applied how many of them the daemon has taken.
@@ -25,6 +29,8 @@ type stockImport struct {
 	// Short is how many SKUs have more held and sold than was counted.
 	Short   int                `json:"short"`
 	Skipped []stockfile.Remark `json:"skipped,omitempty"`
+	// Stale are the rows whose SKU has been counted since, and keeps that count.
+	Stale   []stockfile.Remark `json:"stale,omitempty"`
 	Changes []countChange      `json:"changes,omitzero"`
 
 	counts []stockfile.Count
@@ -138,24 +144,34 @@ func (s *stockImport) applyBatch(ctx context.Context, daemon *client.Client, cou
 	}
 	results, err := daemon.SendBatch(ctx, commands)
 	for i, result := range results {
-		var stock domain.StockView
-		if result.Err() == nil && result.Decode(&stock) == nil {
-			s.Applied++
-		} else if err == nil {
-			err = fmt.Errorf("row %d: %w", counts[i].Row, result.Err())
-		}
-		if stock.Short > 0 {
-			s.Short++
+		if failure := s.tally(counts[i].Row, result); failure != nil && err == nil {
+			err = fmt.Errorf("row %d: %w", counts[i].Row, failure)
 		}
 	}
 	return err
+}
+
+func (s *stockImport) tally(row int, result client.Result) error {
+	err := result.Err()
+	if client.CodeOf(err) == domain.CodeStaleCount {
+		s.Stale = append(s.Stale, stockfile.Remark{Row: row, Cause: err.Error()})
+		return nil
+	}
+	var stock domain.StockView
+	if err := cmp.Or(err, result.Decode(&stock)); err != nil {
+		return err
+	}
+	if s.Applied++; stock.Short > 0 {
+		s.Short++
+	}
+	return nil
 }
 
 func (s *stockImport) report(a *app) error {
 	if a.json {
 		return a.printJSON(s)
 	}
-	for _, skipped := range s.Skipped {
+	for _, skipped := range slices.Concat(s.Skipped, s.Stale[:min(len(s.Stale), staleShown)]) {
 		fmt.Fprintln(a.stderr, "Skipped", skipped)
 	}
 	summary := fmt.Sprintf("Counts imported: %d, as of %s.", s.Applied, s.AsOf)
@@ -165,8 +181,11 @@ func (s *stockImport) report(a *app) error {
 		}
 		summary = fmt.Sprintf("Dry run, nothing applied. Counts that differ: %d of %d.", len(s.Changes), s.SKUs)
 		if s.AsOf != nil {
-			summary += fmt.Sprintf(" What was shipped or adjusted since %s is yet to be allowed for.", s.AsOf)
+			summary += fmt.Sprintf(" What was shipped, adjusted or counted since %s is yet to be allowed for.", s.AsOf)
 		}
+	}
+	if len(s.Stale) > 0 {
+		summary += fmt.Sprintf(" SKUs that keep a later count: %d; --json lists them all.", len(s.Stale))
 	}
 	if s.Short > 0 {
 		summary += fmt.Sprintf(" SKUs short of what is held and sold: %d.", s.Short)

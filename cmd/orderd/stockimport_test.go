@@ -76,3 +76,18 @@ func TestAnInterruptedImportIsFinishedByRunningItAgain(t *testing.T) {
 	assert.Equal(t, []string{"90|1", "100|1099"}, d.rows("SELECT on_hand, count(*) FROM stock GROUP BY 1"))
 	assert.Contains(t, o.says(0, "stock import - --dry-run"), "Counts that differ: 1 of 1100.")
 }
+
+func TestImportOfAnOldFileLeavesLaterCountsAndSaysSo(t *testing.T) {
+	t.Parallel()
+	d := startDaemon(t)
+	o := operator{t: t, server: d.url, stdin: "sku,qty\nphone,100\ncase,5\n"}
+	o.says(0, "stock set phone 2")
+	const old = " --as-of 2020-01-01T00:00:00Z"
+	assert.Contains(t, o.says(1, "stock set phone 100"+old), "stale_count")
+
+	said := o.says(0, "stock import -"+old)
+	assert.Contains(t, said, `Skipped row 2: SKU "phone" has a later count`)
+	assert.Regexp(t, "Counts imported: 1, .* keep a later count: 1", said)
+	assert.Len(t, printedAs[stockImport](t, o.run(strings.Fields("stock import - --json"+old)...)).Stale, 1)
+	assert.Contains(t, o.says(0, "stock show"), "case 5 5 0 0 0 0 phone 2 2")
+}
