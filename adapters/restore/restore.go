@@ -52,6 +52,8 @@ type Result struct {
 	domain.Position
 	// Written counts the events that were put in the stream.
 	Written uint64 `json:"written"`
+	// WasBehind says that Redis lacked events, and so may lack what only it ever had.
+	WasBehind bool `json:"was_behind"`
 	// Lost describes the losses that were accepted.
 	Lost []string `json:"lost"`
 	// Notes name the damage that was mended, and the files that were set aside.
@@ -102,6 +104,8 @@ func Run(ctx context.Context, job Job) (Result, error) {
 		return Result{}, err
 	}
 	r.result.Position = r.end
+	// After an interrupted restore there is no telling.
+	r.result.WasBehind = r.found.Head != r.end || r.finding(Redis).last != r.end.Seq || r.resumable
 	err := r.write(ctx)
 	return r.result, err
 }

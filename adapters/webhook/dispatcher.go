@@ -51,7 +51,11 @@ func (o *Outbox) dispatch(ctx context.Context) error {
 		return err
 	}
 	defer events.Close()
-	claim, pending, err := o.ledger.claim(ctx, max(events.Head, o.shop.Seen()))
+	start, err := o.start(events.Head)
+	if err != nil {
+		return err
+	}
+	claim, pending, err := o.ledger.claim(ctx, start)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
@@ -23,7 +22,7 @@ var (
 	// claimScript makes ARGV[1] the owner, and returns the cursor, which starts at ARGV[2].
 	claimScript = redis.NewScript(`#!lua flags=allow-oom
 		if ARGV[1] ~= '' then redis.call('HSET', KEYS[1], 'owner', ARGV[1]) end
-		redis.call('HSETNX', KEYS[1], 'cursor', ARGV[2])
+		if redis.call('HSETNX', KEYS[1], 'cursor', ARGV[2]) == 1 then redis.call('HSET', KEYS[1], 'settled', ARGV[2]) end
 		return redis.call('HGET', KEYS[1], 'cursor')`)
 
 	errTakenOver = errors.New("another daemon has taken over, or Redis has lost the delivery state")
@@ -33,7 +32,8 @@ var (
 // the cursor is filtered out, delivered, pending, a dead letter, or to be resent.
 type ledger struct {
 	client redis.UniversalClient
-	// state is a hash of the cursor, and of the one dispatcher that may move it.
+	// state is a hash of the cursor, the seq up to which nothing is pending, and the one
+	// dispatcher that may move them.
 	state string
 	// pending is a hash from a seq to its stored progress.
 	pending string
@@ -50,9 +50,9 @@ func newLedger(client redis.UniversalClient, shop, endpoint string) ledger {
 	}
 }
 
-// enrol starts the cursor at head, unless there is one.
-func (l ledger) enrol(ctx context.Context, head uint64) error {
-	return claimScript.Run(ctx, l.client, []string{l.state}, "", head).Err()
+// enrol sets the cursor, unless there is one.
+func (l ledger) enrol(ctx context.Context, start uint64) error {
+	return claimScript.Run(ctx, l.client, []string{l.state}, "", start).Err()
 }
 
 // claim is the right to change a ledger, until somebody else claims it. It gathers
@@ -61,6 +61,8 @@ type claim struct {
 	ledger
 	owner         string
 	cursor, saved uint64
+	// settled stays behind the oldest event that is on its first round of attempts.
+	settled uint64
 	// changed has the deliveries whose progress Redis lacks, and onRecord the seqs
 	// that it has as pending.
 	changed      map[uint64]*delivery
@@ -68,15 +70,15 @@ type claim struct {
 	done, resent []any
 }
 
-// claim also returns what is pending, oldest first. Head is where to start if Redis
-// has lost the cursor.
-func (l ledger) claim(ctx context.Context, head uint64) (*claim, []*delivery, error) {
+// claim also returns what is pending, oldest first. Start is the cursor if Redis has
+// lost it.
+func (l ledger) claim(ctx context.Context, start uint64) (*claim, []*delivery, error) {
 	c := &claim{ledger: l, owner: rand.Text(), changed: map[uint64]*delivery{}, onRecord: map[uint64]bool{}}
 	var err error
-	if c.cursor, err = claimScript.Run(ctx, l.client, []string{l.state}, c.owner, head).Uint64(); err != nil {
+	if c.cursor, err = claimScript.Run(ctx, l.client, []string{l.state}, c.owner, start).Uint64(); err != nil {
 		return nil, nil, err
 	}
-	c.saved = c.cursor
+	c.saved, c.settled = c.cursor, c.cursor
 	// A scan does not hold Redis up, but may give a field twice.
 	pending := map[uint64]*delivery{}
 	fields := l.client.HScan(ctx, l.pending, 0, "", 1000).Iterator()
@@ -87,6 +89,7 @@ func (l ledger) claim(ctx context.Context, head uint64) (*claim, []*delivery, er
 			return nil, nil, err
 		}
 		pending[d.seq], c.onRecord[d.seq] = d, true
+		c.settled = min(c.settled, d.seq-1)
 	}
 	return c, slices.SortedFunc(maps.Values(pending), bySeq), fields.Err()
 }
@@ -114,9 +117,12 @@ func (c *claim) unsaved() bool {
 // save writes the changes, and returns the oldest of the events to be resent.
 // After an error the claim is of no more use.
 func (c *claim) save(ctx context.Context) ([]*delivery, error) {
-	args := []any{c.owner, ""}
-	if c.cursor != c.saved {
-		args[1] = strconv.FormatUint(c.cursor, 10)
+	for c.settled < c.cursor && !c.onRecord[c.settled+1] && c.changed[c.settled+1] == nil {
+		c.settled++
+	}
+	args := []any{c.owner, "", c.settled}
+	if c.unsaved() {
+		args[1] = c.cursor
 	}
 	args = append(append(args, len(c.done)), c.done...)
 	args = append(append(args, len(c.resent)), c.resent...)

@@ -30,6 +30,7 @@ func TestOnlyTheLatestClaimCanSaveAndItWorksAtMaxmemory(t *testing.T) {
 	frozen.noteDone(taken[0])
 	_, err = frozen.save(ctx)
 	require.NoError(t, err)
+	require.Equal(t, "11", client.HGet(ctx, l.state, "settled").Val())
 
 	heir, pending, err := l.claim(ctx, 99)
 	require.NoError(t, err)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 
 	"github.com/ThreeDotsLabs/watermill-redisstream/pkg/redisstream"
 	"github.com/ThreeDotsLabs/watermill/message"
@@ -22,8 +23,9 @@ type Shop struct {
 	Feed  *feed.Feed
 	// Seen returns the highest seq that this daemon has seen. It is past the feed's
 	// head while Redis awaits a restore, whose events are not new.
-	Seen func() uint64
-	Log  *slog.Logger
+	Seen      func() uint64
+	Bookmarks Bookmarks
+	Log       *slog.Logger
 }
 
 // Outbox is one shop's deliveries to one endpoint.
@@ -55,6 +57,7 @@ func Open(ctx context.Context, shop Shop, endpoint *Endpoint) (*Outbox, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot set up webhook %s: %w", endpoint.Name, err)
 	}
+	_ = o.bookmark(ctx) // Run tries again, and reports a fault
 	return o, nil
 }
 
@@ -65,9 +68,12 @@ func (o *Outbox) enrol(ctx context.Context) error {
 	if err != nil && o.shop.Seen() == 0 {
 		return err
 	}
-	head = max(head, o.shop.Seen())
-	o.log.Info("a new webhook endpoint gets the events from now on", "after", head)
-	return o.ledger.enrol(ctx, head)
+	after, err := o.start(head)
+	if err != nil {
+		return err
+	}
+	o.log.Info("starting deliveries to a webhook endpoint that Redis does not know", "after", after)
+	return o.ledger.enrol(ctx, after)
 }
 
 // Name returns the endpoint's name.
@@ -76,6 +82,8 @@ func (o *Outbox) Name() string { return o.endpoint.Name }
 // Run delivers whenever it is this daemon's turn, until ctx ends.
 func (o *Outbox) Run(ctx context.Context) {
 	defer o.endpoint.client.CloseIdleConnections()
+	var keeping sync.WaitGroup
+	keeping.Go(func() { o.keepBookmark(ctx) })
 	var logged string
 	lease.Hold(ctx, o.shop.Redis, o.ledger.lease, o.log, func(ctx context.Context) {
 		if err := o.dispatch(ctx); err != nil && ctx.Err() == nil && err.Error() != logged {
@@ -83,6 +91,10 @@ func (o *Outbox) Run(ctx context.Context) {
 			o.log.Warn("webhook deliveries were interrupted, and start again from their saved state", "cause", err)
 		}
 	})
+	keeping.Wait()
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), bookmarkEvery)
+	defer cancel()
+	_ = o.bookmark(last) // it only saves duplicates
 }
 
 // Status reads the counts from Redis, so it is the same on every daemon.

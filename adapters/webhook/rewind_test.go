@@ -24,9 +24,16 @@ func TestRewindForgetsOnlyLaterEvents(t *testing.T) {
 	require.NoError(t, client.HSet(ctx, ahead.pending, 10, "x", 11, "x").Err())
 	require.NoError(t, client.ZAdd(ctx, ahead.resend, redis.Z{Score: 10, Member: "10 x"}, redis.Z{Score: 11, Member: "11 x"}).Err())
 
-	require.NoError(t, Rewind(ctx, conn, "a", 10))
-	for l, cursor := range map[ledger]string{ahead: "10", behind: "5", otherShop: "30"} {
-		require.Equal(t, cursor, client.HGet(ctx, l.state, "cursor").Val())
+	bookmarks := Bookmarks(t.TempDir())
+	for endpoint, seq := range map[string]uint64{"erp": 2, "lost": 7, "lost-ahead": 30} {
+		require.NoError(t, bookmarks.write(endpoint, seq))
+	}
+
+	require.NoError(t, Rewind(ctx, conn, "a", bookmarks, 10))
+	for l, cursor := range map[ledger]string{
+		ahead: "10", behind: "5", otherShop: "30", newLedger(client, "a", "lost"): "7", newLedger(client, "a", "lost-ahead"): "10",
+	} {
+		require.Equal(t, []any{cursor, cursor}, client.HMGet(ctx, l.state, "cursor", "settled").Val())
 	}
 	require.Equal(t, []string{"10"}, client.HKeys(ctx, ahead.pending).Val())
 	require.Equal(t, []string{"10 x"}, client.ZRange(ctx, ahead.resend, 0, -1).Val())

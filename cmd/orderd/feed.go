@@ -29,7 +29,7 @@ func wireFeeds(ctx context.Context, d *daemon) error {
 
 func (d *daemon) wireWebhooks(ctx context.Context, s *shop, events *feed.Feed, endpoints []*webhook.Endpoint) ([]*webhook.Outbox, error) {
 	source := webhook.Shop{
-		Name: s.name, Redis: d.redis.Client, Feed: events, Log: s.log,
+		Name: s.name, Redis: d.redis.Client, Feed: events, Bookmarks: folderOf(d.cfg, s.name).bookmarks(), Log: s.log,
 		Seen: func() uint64 { return s.writer.Mark.Position().Seq },
 	}
 	var outboxes []*webhook.Outbox

@@ -11,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"orderd/adapters/config"
+	"orderd/adapters/webhook"
 )
 
 // folderMode lets the owner's group read the views, and nobody else.
@@ -37,6 +38,10 @@ func (f shopFolder) mark() string { return filepath.Join(string(f), "head") }
 
 // recovery is the folder for what a restore has set aside.
 func (f shopFolder) recovery() string { return filepath.Join(string(f), "recovery") }
+
+func (f shopFolder) bookmarks() webhook.Bookmarks {
+	return webhook.Bookmarks(filepath.Join(string(f), "webhooks"))
+}
 
 // handToOwner gives the data folder's owner what root has made there for a shop,
 // or the service could not start again.

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"orderd/adapters/config"
 	"orderd/adapters/redisserver"
 	"orderd/adapters/restore"
 	"orderd/adapters/webhook"
@@ -48,6 +51,8 @@ It restores every shop in the data folder. With --shop, --from, --keep or
 type restored struct {
 	Shop string `json:"shop"`
 	restore.Result
+	// Advice says what events cannot bring back, and what to do about it.
+	Advice []string   `json:"advice,omitempty"`
 	Others []restored `json:"others,omitempty"`
 }
 
@@ -75,9 +80,14 @@ func (a *app) restoreShops(cmd *cobra.Command, job restore.Job) error {
 			}
 			return err
 		}
-		all = append(all, restored{Shop: shop.name, Result: result})
-		if !a.json {
-			a.printRestored(result)
+		done := restored{Shop: shop.name, Result: result}
+		if result.WasBehind {
+			if done.Advice, err = adviceAfterLoss(shop, result.Seq); err != nil {
+				return err
+			}
+		}
+		if all = append(all, done); !a.json {
+			a.printRestored(done)
 		}
 	}
 	if !a.json {
@@ -88,7 +98,31 @@ func (a *app) restoreShops(cmd *cobra.Command, job restore.Job) error {
 	return a.printJSON(first)
 }
 
-func (a *app) printRestored(result restore.Result) {
+// adviceAfterLoss does not go by the settings' webhooks and watches, since a restore
+// need not be given the daemon's.
+func adviceAfterLoss(shop localShop, head uint64) ([]string, error) {
+	bookmarks, err := shop.folder.bookmarks().All()
+	var advice []string
+	for _, name := range slices.Sorted(maps.Keys(bookmarks)) {
+		advice = append(advice, fmt.Sprintf("Webhook %s goes on after event %d at the latest, so some events may come twice.", name, min(bookmarks[name], head)))
+	}
+	if len(bookmarks) == 0 {
+		advice = append(advice, "Undelivered webhooks: this folder has no record of any, so endpoints start at the newest event. Fetch what they missed with 'orderd events --after SEQ'.")
+	} else {
+		advice = append(advice, "Dead letters of webhooks are not restored. The log has each one's seq, after \"gave up a webhook delivery\"; fetch them with 'orderd events --after SEQ'.")
+	}
+	if shop.name == config.DefaultShop {
+		advice = append(advice, "Watched keys are found again by a scan, but one that expires before the daemon starts gives no event. Check your own records for that time.")
+	}
+	if !shop.cfg.Redis.Private() {
+		advice = append(advice,
+			"Queued commands and their results are not restored. Send again, with the same IDs, each command that has had no result.",
+			"Consumer groups of a lost stream are not restored. Create each again after the last event that it handled.")
+	}
+	return advice, err
+}
+
+func (a *app) printRestored(result restored) {
 	for _, note := range result.Notes {
 		fmt.Fprintln(a.stdout, "Note:", note)
 	}
@@ -96,6 +130,9 @@ func (a *app) printRestored(result restore.Result) {
 		fmt.Fprintln(a.stdout, "Loss accepted:", loss)
 	}
 	fmt.Fprintf(a.stdout, "Restored %d events, %d of them written to the stream. Head: %s\n", result.Seq, result.Written, result.Position)
+	if len(result.Advice) > 0 {
+		fmt.Fprintf(a.stdout, "Events cannot bring back what only Redis had. If you use any of these:\n- %s\n", strings.Join(result.Advice, "\n- "))
+	}
 }
 
 func (a *app) restore(ctx context.Context, shop localShop, job restore.Job) (_ restore.Result, err error) {
@@ -131,8 +168,12 @@ func (a *app) restore(ctx context.Context, shop localShop, job restore.Job) (_ r
 	if job.Archive, err = findArchive(ctx, shop.cfg, shop.name, job.Store); err != nil {
 		return none, err
 	}
-	job.Rewind = func(ctx context.Context, last uint64) error { return webhook.Rewind(ctx, link.Conn, shop.name, last) }
-	job.Restart = func(ctx context.Context) error { return webhook.Unenrol(ctx, link.Conn, shop.name) }
+	job.Rewind = func(ctx context.Context, last uint64) error {
+		return webhook.Rewind(ctx, link.Conn, shop.name, shop.folder.bookmarks(), last)
+	}
+	job.Restart = func(ctx context.Context) error {
+		return webhook.Unenrol(ctx, link.Conn, shop.name, shop.folder.bookmarks())
+	}
 	job.Progress = func(stage string, total uint64) (func(uint64), func()) {
 		bar := a.progressBar(stage, int64(total))
 		return func(seq uint64) { _ = bar.Set64(int64(seq)) }, func() { _ = bar.Finish() }

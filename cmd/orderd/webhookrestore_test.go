@@ -11,7 +11,54 @@ import (
 	"orderd/adapters/api"
 	"orderd/adapters/redisserver/redistest"
 	"orderd/adapters/redisstore"
+	"orderd/domain"
 )
+
+func TestUndeliveredWebhooksSurviveTheLossOfRedis(t *testing.T) {
+	t.Parallel()
+	losses := map[string]func(o onCall, server *redistest.Server){
+		"while stopped": func(o onCall, server *redistest.Server) {
+			o.stop()
+			require.NoError(o.t, server.Client().FlushAll(o.t.Context()).Err())
+		},
+		"and a start before the restore": func(o onCall, server *redistest.Server) {
+			o.stop()
+			require.NoError(o.t, server.Client().FlushAll(o.t.Context()).Err())
+			o.launch()
+			o.requireRefusal("orderd restore")
+		},
+		"under the daemon": func(o onCall, server *redistest.Server) {
+			require.NoError(o.t, server.Client().FlushAll(o.t.Context()).Err())
+			o.eventually("the ledger is made anew", func() bool {
+				return server.Client().Exists(o.t.Context(), "orderd:{default}:webhook:mail:state").Val() == 1
+			})
+		},
+	}
+	for name, lose := range losses {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			server, receiver := redistest.Start(t), newHookReceiver(t, func(e *domain.Event) bool { return e.OrderID == "1" })
+			o := newOnCall(t, "ORDERD_REDIS_URL="+server.URL, webhooksSetting(fmt.Sprintf("name: mail, url: %q", receiver.url)))
+			o.start()
+			placeAndCancel(o.testDaemon, 0, 3)
+			awaitWebhook(o.testDaemon, 2, 0)
+			o.awaitViews()
+			o.eventually("the bookmark is before the undelivered order", func() bool {
+				all, err := shopFolder(o.dir).bookmarks().All()
+				return err == nil && all["mail"] == 2
+			})
+			lose(o, server)
+
+			said := o.follow("Redis is lost")
+			for _, advice := range []string{"Webhook mail goes on after event 2", "Dead letters", "Watched keys", "Queued commands", "Consumer groups"} {
+				require.Contains(t, said, advice)
+			}
+			receiver.mend()
+			receiver.await(o.testDaemon, 6)
+			require.NotContains(t, o.follow("Redis is lost"), "cannot bring back", "a whole Redis has lost nothing")
+		})
+	}
+}
 
 func TestARestoreAfterAnEmptyStartSendsNoOldWebhooks(t *testing.T) {
 	t.Parallel()
