@@ -42,6 +42,15 @@ type EventPage struct {
 	Paging
 }
 
+// EventPageOf returns a last page with the payloads of entries.
+func EventPageOf(entries []domain.Entry) EventPage {
+	page := EventPage{Events: make([]json.RawMessage, len(entries))}
+	for i, entry := range entries {
+		page.Events[i] = entry.Payload
+	}
+	return page
+}
+
 // Status answers GET /v1/status.
 type Status struct {
 	// Head and Hash are the latest event that the daemon has seen.

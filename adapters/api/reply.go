@@ -15,6 +15,7 @@ const (
 	CodeForbidden        domain.Code = "forbidden"
 	CodeMethodNotAllowed domain.Code = "method_not_allowed"
 	CodeTooLarge         domain.Code = "too_large"
+	CodeHeadersTooLarge  domain.Code = "headers_too_large"
 )
 
 // Statuses gives each code its HTTP status.
@@ -34,6 +35,7 @@ var Statuses = map[domain.Code]int{
 	domain.CodeCouponUnavailable: http.StatusConflict,
 	domain.CodeStaleCount:        http.StatusConflict,
 	CodeTooLarge:                 http.StatusRequestEntityTooLarge,
+	CodeHeadersTooLarge:          http.StatusRequestHeaderFieldsTooLarge,
 	writer.CodeInternal:          http.StatusInternalServerError,
 	writer.CodeOverloaded:        http.StatusServiceUnavailable,
 	writer.CodeUnavailable:       http.StatusServiceUnavailable,

@@ -54,7 +54,7 @@ func row[C any, P interface {
 		if inPath != nil {
 			field := inPath(c)
 			if *field != "" && *field != pathValue {
-				return nil, invalid("%s is %.200q in the body and %.200q in the path", s.Wildcard(), *field, pathValue)
+				return nil, invalid("%s is %.200q in the body and %.200q in the path", WildcardIn(s.Route), *field, pathValue)
 			}
 			*field = pathValue
 		}
@@ -91,9 +91,9 @@ func named(c domain.Command, object []byte) (domain.Command, *domain.Refusal) {
 	return c, nil
 }
 
-// Wildcard returns the name of the route's wildcard, or "".
-func (s *Spec) Wildcard() string {
-	_, rest, _ := strings.Cut(s.Route, "{")
+// WildcardIn returns the name of a route's wildcard, or "". No route has two.
+func WildcardIn(route string) string {
+	_, rest, _ := strings.Cut(route, "{")
 	name, _, _ := strings.Cut(rest, "}")
 	return name
 }

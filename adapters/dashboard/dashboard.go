@@ -5,7 +5,7 @@ package dashboard
 import (
 	"embed"
 	"io/fs"
-	"net/http"
+	"mime"
 	"path"
 
 	"orderd/adapters/config"
@@ -26,7 +26,7 @@ func Serve(server *httpapi.Server, shops []Shop) {
 	for _, file := range files {
 		route := "GET /dashboard/" + file
 		if path.Base(file) == "page.html" {
-			route = "GET /{$}"
+			route = "GET /"
 		}
 		server.HandlePublic(route, serveFile(file))
 	}
@@ -35,18 +35,16 @@ func Serve(server *httpapi.Server, shops []Shop) {
 		names = append(names, shop.Name)
 		shop.serve(server)
 	}
-	server.Handle("GET /dashboard/shops", config.RoleRead, func(w http.ResponseWriter, _ *http.Request, _ *httpapi.Caller) {
-		httpapi.Respond(w, names)
-	})
+	server.Handle("GET /dashboard/shops", config.RoleRead, func(r *httpapi.Request) { r.Respond(names) })
 }
 
-func serveFile(name string) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		header := w.Header()
-		header.Set("Content-Security-Policy", contentPolicy)
-		header.Set("X-Content-Type-Options", "nosniff")
-		header.Set("Referrer-Policy", "no-referrer")
-		header.Set("Cache-Control", "no-cache") // an upgrade must not mix old files with new
-		http.ServeFileFS(w, r, assets, name)
+func serveFile(name string) httpapi.Handler {
+	content, _ := assets.ReadFile(name) // the name is from their own listing
+	return func(r *httpapi.Request) {
+		r.SetHeader("Content-Security-Policy", contentPolicy)
+		r.SetHeader("X-Content-Type-Options", "nosniff")
+		r.SetHeader("Referrer-Policy", "no-referrer")
+		r.SetHeader("Cache-Control", "no-cache") // an upgrade must not mix old files with new
+		r.Send(mime.TypeByExtension(path.Ext(name)), content)
 	}
 }

@@ -2,15 +2,10 @@ package dashboard
 
 import (
 	"context"
-	"errors"
-	"net/http"
-
-	"github.com/segmentio/encoding/json"
 
 	"orderd/adapters/api"
 	"orderd/adapters/config"
 	"orderd/adapters/httpapi"
-	"orderd/adapters/writer"
 	"orderd/domain"
 	"orderd/projections"
 )
@@ -40,22 +35,7 @@ func (shop Shop) serve(server *httpapi.Server) {
 }
 
 func read[T any](answer func(context.Context, httpapi.Query) (T, error), parameters ...string) httpapi.Handler {
-	return func(w http.ResponseWriter, r *http.Request, _ *httpapi.Caller) {
-		q, refusal := httpapi.ParseQuery(r, parameters...)
-		if refusal != nil {
-			httpapi.Refuse(w, refusal)
-			return
-		}
-		body, err := answer(r.Context(), q)
-		if err == nil {
-			httpapi.Respond(w, body)
-			return
-		}
-		if !errors.As(err, &refusal) {
-			refusal = domain.Refuse(writer.CodeUnavailable, "cannot read the views: %v", err)
-		}
-		httpapi.Refuse(w, refusal)
-	}
+	return httpapi.Read("the views", func(r *httpapi.Request, q httpapi.Query) (T, error) { return answer(r.Context(), q) }, parameters...)
 }
 
 func (shop Shop) counts(ctx context.Context, _ httpapi.Query) (projections.Counts, error) {
@@ -64,17 +44,13 @@ func (shop Shop) counts(ctx context.Context, _ httpapi.Query) (projections.Count
 
 // story is an order and its events. Order is nil if there is none of that ID.
 type story struct {
-	Order  *domain.Order     `json:"order"`
-	Events []json.RawMessage `json:"events"`
+	Order *domain.Order `json:"order"`
+	api.EventPage
 }
 
 func (shop Shop) order(ctx context.Context, q httpapi.Query) (story, error) {
 	order, entries, err := shop.Views.OrderStory(ctx, q.Get("id"))
-	s := story{Order: order}
-	for _, entry := range entries {
-		s.Events = append(s.Events, entry.Payload)
-	}
-	return s, err
+	return story{order, api.EventPageOf(entries)}, err
 }
 
 func (shop Shop) sku(ctx context.Context, q httpapi.Query) (*domain.StockView, error) {

@@ -2,8 +2,6 @@ package httpapi
 
 import (
 	"context"
-	"net"
-	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,62 +11,75 @@ const (
 	// idleGrace is how long a connection may stay unused while all are taken.
 	idleGrace  = 2 * time.Second
 	sweepEvery = 250 * time.Millisecond
+	// stopGrace lets a busy client's next request arrive, and be answered rather than cut.
+	stopGrace  = 50 * time.Millisecond
+	drainEvery = 5 * time.Millisecond
 )
 
 // connections keeps some of the limited connections free. A newcomer, who may bring
 // a payment, would otherwise wait to be accepted for as long as the others stay.
 type connections struct {
-	limit int
-	open  atomic.Int64
-	// idleSince maps each net.Conn to an *atomic.Int64: the Unix nanoseconds since
-	// which it has had no request, or zero.
-	idleSince sync.Map
+	limit int64
+	count atomic.Int64
+	// all is a set of *conn.
+	all sync.Map
+	// freed rings when a connection has ended.
+	freed chan struct{}
+	sweep <-chan time.Time
 }
 
-func (c *connections) track(conn net.Conn, state http.ConnState) {
-	if state == http.StateNew {
-		c.open.Add(1)
-		c.idleSince.Store(conn, new(atomic.Int64))
-	}
-	since, _ := c.idleSince.Load(conn)
-	switch state {
-	case http.StateNew, http.StateIdle:
-		since.(*atomic.Int64).Store(time.Now().UnixNano())
-	case http.StateActive:
-		since.(*atomic.Int64).Store(0)
-	case http.StateClosed, http.StateHijacked:
-		c.open.Add(-1)
-		c.idleSince.Delete(conn)
-	}
+func newConnections(limit int) *connections {
+	return &connections{limit: int64(limit), freed: make(chan struct{}, 1), sweep: time.Tick(sweepEvery)}
 }
 
-// thinOut ends each connection with its answer while nine tenths are taken.
-func (c *connections) thinOut(next http.Handler) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		if c.open.Load()*10 > int64(c.limit)*9 {
-			w.Header().Set("Connection", "close")
-		}
-		next.ServeHTTP(w, r)
-	}
-}
-
-func (c *connections) closeIdleWhileFull(ctx context.Context) {
-	ticker := time.NewTicker(sweepEvery)
-	defer ticker.Stop()
-	for {
+// serve runs talk on a goroutine of its own, and counts c until that returns.
+func (cs *connections) serve(c *conn, talk func(*conn)) {
+	cs.count.Add(1)
+	cs.all.Store(c, nil)
+	go func() {
+		talk(c)
+		cs.all.Delete(c)
+		cs.count.Add(-1)
 		select {
+		case cs.freed <- struct{}{}:
+		default:
+		}
+	}()
+}
+
+// crowded reports that nine tenths are taken, so each should end with its answer.
+func (cs *connections) crowded() bool { return cs.count.Load()*10 > cs.limit*9 }
+
+// awaitPlace waits until one more connection fits, and returns false once ctx has ended.
+func (cs *connections) awaitPlace(ctx context.Context) bool {
+	for cs.count.Load() >= cs.limit && ctx.Err() == nil {
+		select {
+		case <-cs.freed:
 		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		if c.open.Load() < int64(c.limit) {
-			continue
-		}
-		for conn, since := range c.idleSince.Range {
-			if nanos := since.(*atomic.Int64).Load(); nanos != 0 && time.Since(time.Unix(0, nanos)) > idleGrace {
-				// Its reader fails and closes it. Closing a TLS connection here could block.
-				_ = conn.(net.Conn).SetReadDeadline(time.Now())
-			}
+		case <-cs.sweep:
+			cs.endIdle(idleGrace)
 		}
 	}
+	return ctx.Err() == nil
+}
+
+func (cs *connections) endIdle(grace time.Duration) {
+	since := time.Now().Add(-grace)
+	for c := range cs.all.Range {
+		c.(*conn).endIfIdleSince(since)
+	}
+}
+
+// drain reports whether all connections ended in time. If not, it closes the rest.
+func (cs *connections) drain(timeout time.Duration) bool {
+	for giveUp := time.Now().Add(timeout); cs.count.Load() > 0; time.Sleep(drainEvery) {
+		if time.Now().After(giveUp) {
+			for c := range cs.all.Range {
+				go c.(*conn).Conn.Close() //nolint:errcheck // TLS can block on its goodbye, which nobody awaits
+			}
+			return false
+		}
+		cs.endIdle(stopGrace)
+	}
+	return true
 }

@@ -1,42 +1,38 @@
 package httpapi
 
 import (
-	"net/http"
-	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/segmentio/encoding/json"
 
 	"orderd/adapters/api"
 	"orderd/adapters/config"
 	"orderd/adapters/feed"
-	"orderd/adapters/writer"
 	"orderd/domain"
 )
+
+// theEvents names the feed when it cannot be read.
+const theEvents = "the events"
 
 var eventParameters = []string{"limit", "after", "type", "order_id"}
 
 // AddFeed serves the events of a shop that has been added, in pages and as a stream.
 func (s *Server) AddFeed(name string, events *feed.Feed) {
-	shop := s.shops[slices.IndexFunc(s.shops, func(shop *Shop) bool { return shop.Name == name })]
-	ofOrder := shop.fromViews(shop.pageOrderEvents, eventParameters...)
-	s.HandleShop(name, "GET /v1/events", config.RoleRead, func(w http.ResponseWriter, r *http.Request, caller *Caller) {
-		w.Header().Set("Vary", "Accept")
+	shop := s.shop(name)
+	ofOrder := fromViews(shop, shop.pageOrderEvents, eventParameters...)
+	s.HandleShop(name, "GET /v1/events", config.RoleRead, func(r *Request) {
+		r.SetHeader("Vary", "Accept")
 		q, refusal := parseEventQuery(r)
 		switch {
 		case refusal != nil:
-			Refuse(w, refusal)
-		case strings.Contains(r.Header.Get("Accept"), eventStreamType) && r.Method == http.MethodGet:
-			s.streamEvents(w, r, shop, events, q)
+		case strings.Contains(r.header("Accept"), eventStreamType) && r.http.IsGet():
+			refusal = streamEvents(r, events, q)
 		case q.orderID != "":
-			ofOrder(w, r, caller)
+			ofOrder(r)
 		default:
-			if page, err := events.Page(r.Context(), q.after, q.limit, q.filter); err != nil {
-				Refuse(w, unreadableEvents(err))
-			} else {
-				Respond(w, eventPage(page))
-			}
+			refusal = pageEvents(r, events, q)
+		}
+		if refusal != nil {
+			r.Refuse(refusal)
 		}
 	})
 }
@@ -50,8 +46,8 @@ type eventQuery struct {
 	filter   feed.Filter
 }
 
-func parseEventQuery(r *http.Request) (eventQuery, *domain.Refusal) {
-	values, refusal := ParseQuery(r, eventParameters...)
+func parseEventQuery(r *Request) (eventQuery, *domain.Refusal) {
+	values, refusal := r.query(eventParameters...)
 	if refusal != nil {
 		return eventQuery{}, refusal
 	}
@@ -82,27 +78,29 @@ func (q *eventQuery) startAfter(field, text string) *domain.Refusal {
 	return nil
 }
 
+func pageEvents(r *Request, events *feed.Feed, q eventQuery) *domain.Refusal {
+	page, err := events.Page(r.Context(), q.after, q.limit, q.filter)
+	if err != nil {
+		return unreadable(theEvents, err)
+	}
+	r.Respond(eventPage(page))
+	return nil
+}
+
 // pageOrderEvents finds an order's events by the views' index, however long the history.
-func (shop *Shop) pageOrderEvents(r *http.Request, _ Query) (any, error) {
+func (shop *Shop) pageOrderEvents(r *Request, _ Query) (api.EventPage, error) {
 	q, refusal := parseEventQuery(r)
 	if refusal != nil {
-		return nil, refusal
+		return api.EventPage{}, refusal
 	}
 	entries, err := shop.Views.OrderEvents(r.Context(), q.orderID)
 	return eventPage(feed.PageOf(entries, q.after, q.limit, q.filter)), err
 }
 
 func eventPage(page feed.Page) api.EventPage {
-	body := api.EventPage{Events: make([]json.RawMessage, len(page.Entries))}
-	for i, entry := range page.Entries {
-		body.Events[i] = entry.Payload
-	}
+	body := api.EventPageOf(page.Entries)
 	if page.Next != 0 {
 		body.Next = strconv.FormatUint(page.Next, 10)
 	}
 	return body
-}
-
-func unreadableEvents(err error) *domain.Refusal {
-	return domain.Refuse(writer.CodeUnavailable, "cannot read the events: %v", err)
 }

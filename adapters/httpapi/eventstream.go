@@ -1,9 +1,9 @@
 package httpapi
 
 import (
+	"bufio"
 	"context"
 	"fmt"
-	"net/http"
 	"time"
 
 	"orderd/adapters/api"
@@ -16,73 +16,56 @@ const (
 	eventStreamType = "text/event-stream"
 	// streamPage bounds what one stream holds while it writes.
 	streamPage = 200
-	// stallLimit is how long a reader may leave a write unfinished before it is dropped.
-	stallLimit = 5 * time.Second
-	// lastWords is the time that a stopping daemon gives a stream to end cleanly.
-	lastWords = 100 * time.Millisecond
 )
 
 // streamEvents sends server-sent events until the reader leaves or stalls, or the daemon stops.
-func (s *Server) streamEvents(w http.ResponseWriter, r *http.Request, shop *Shop, events *feed.Feed, q eventQuery) {
+func streamEvents(r *Request, events *feed.Feed, q eventQuery) *domain.Refusal {
 	// A browser that reconnects repeats its first URL, so the header is the later word.
-	if refusal := q.startAfter("Last-Event-ID", r.Header.Get("Last-Event-ID")); refusal != nil {
-		Refuse(w, refusal)
-		return
+	if refusal := q.startAfter("Last-Event-ID", r.header("Last-Event-ID")); refusal != nil {
+		return refusal
 	}
-	shop.streams.Add(1)
-	defer shop.streams.Add(-1)
-	// With the requests that may wait in the room, this leaves connections for payments.
-	if most := max(1, s.settings.MaxConnections/5); s.openStreams() > most {
-		Refuse(w, domain.Refuse(writer.CodeOverloaded, "%d event streams are open, which is a fifth of http.max_connections", most))
-		return
+	streams := &r.room.streams
+	if !streams.take() {
+		return domain.Refuse(writer.CodeOverloaded, "%d event streams are open, which is a fifth of http.max_connections", streams.most)
 	}
-	ctx := r.Context()
-	follower, err := events.Follow(ctx)
+	defer streams.free()
+	follower, err := events.Follow(r.Context())
 	if err != nil {
-		Refuse(w, unreadableEvents(err))
-		return
+		return unreadable(theEvents, err)
 	}
 	defer follower.Close()
-	stream := &eventStream{w: w, control: http.NewResponseController(w), source: follower, filter: q.filter, at: q.after}
+	stream := &eventStream{source: follower, filter: q.filter, at: q.after}
 	if !q.hasAfter {
 		stream.at = follower.Head
 	}
 	if stream.at > follower.Head {
-		Refuse(w, domain.Refuse(domain.CodeInvalid, "cannot resume after event %d: this shop's history ends at event %d", stream.at, follower.Head))
-		return
+		return domain.Refuse(domain.CodeInvalid, "cannot resume after event %d: this shop's history ends at event %d", stream.at, follower.Head)
 	}
 	// Once the status is sent, a fault can only be shown by hanging up.
-	if _, err := follower.Read(ctx, stream.at, 1); err != nil {
-		Refuse(w, unreadableEvents(err))
-		return
+	if _, err := follower.Read(r.Context(), stream.at, 1); err != nil {
+		return unreadable(theEvents, err)
 	}
 
-	w.Header().Set("Content-Type", eventStreamType)
-	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
-	defer context.AfterFunc(ctx, func() { _ = stream.control.SetWriteDeadline(time.Now().Add(lastWords)) })()
-	stream.send(ctx, "retry: 1000\n\n")
-	if !q.hasAfter {
-		stream.sendPosition(ctx)
-	}
-	for stream.flush(); stream.err == nil && ctx.Err() == nil; {
-		stream.advance(ctx)
-	}
-}
-
-func (s *Server) openStreams() int {
-	open := 0
-	for _, shop := range s.shops {
-		open += int(shop.streams.Load())
-	}
-	return open
+	r.SetHeader("Content-Type", eventStreamType)
+	r.SetHeader("Cache-Control", "no-store")
+	r.SetHeader("X-Accel-Buffering", "no") // or nginx holds events back
+	r.stream(func(ctx context.Context, out *bufio.Writer) {
+		stream.out = out
+		stream.send("retry: 1000\n\n")
+		if !q.hasAfter {
+			stream.sendPosition()
+		}
+		for stream.flush(); stream.err == nil && ctx.Err() == nil; {
+			stream.advance(ctx)
+		}
+	})
+	return nil
 }
 
 type eventStream struct {
-	w       http.ResponseWriter
-	control *http.ResponseController
-	source  *feed.Follower
-	filter  feed.Filter
+	out    *bufio.Writer
+	source *feed.Follower
+	filter feed.Filter
 
 	// at is the last event looked at, and passed says that the filter held it back.
 	at     uint64
@@ -102,7 +85,7 @@ func (s *eventStream) advance(ctx context.Context) {
 	}
 	for _, entry := range page {
 		if s.at, s.passed = entry.Seq, !s.filter.Picks(entry.Type, entry.Payload); !s.passed {
-			s.send(ctx, "id: %d\ndata: %s\n\n", entry.Seq, entry.Payload)
+			s.send("id: %d\ndata: %s\n\n", entry.Seq, entry.Payload)
 		}
 	}
 	if len(page) == 0 {
@@ -111,37 +94,30 @@ func (s *eventStream) advance(ctx context.Context) {
 		cancel()
 	}
 	if time.Since(s.flushed) >= api.HeartbeatEvery {
-		s.send(ctx, ": alive\n\n")
+		s.send(": alive\n\n")
 		if s.passed {
-			s.sendPosition(ctx)
+			s.sendPosition()
 		}
 	}
 	s.flush()
 }
 
 // sendPosition sends an id without data, which is no event but is where a client resumes.
-func (s *eventStream) sendPosition(ctx context.Context) {
-	s.send(ctx, "id: %d\n\n", s.at)
+func (s *eventStream) sendPosition() {
+	s.send("id: %d\n\n", s.at)
 	s.passed = false
 }
 
-// send replaces the server's write timeout, which would cut a healthy stream.
-func (s *eventStream) send(ctx context.Context, format string, args ...any) {
+func (s *eventStream) send(format string, args ...any) {
 	if s.err == nil {
-		s.err = ctx.Err()
-	}
-	if s.err == nil {
-		s.err = s.control.SetWriteDeadline(time.Now().Add(stallLimit))
-	}
-	if s.err == nil {
-		_, s.err = fmt.Fprintf(s.w, format, args...)
+		_, s.err = fmt.Fprintf(s.out, format, args...)
 		s.unflushed = true
 	}
 }
 
 func (s *eventStream) flush() {
 	if s.err == nil && s.unflushed {
-		s.err = s.control.Flush()
+		s.err = s.out.Flush()
 		s.unflushed, s.flushed = false, time.Now()
 	}
 }

@@ -1,8 +1,6 @@
 package httpapi
 
 import (
-	"net/http"
-
 	"orderd/adapters/api"
 	"orderd/adapters/config"
 	"orderd/domain"
@@ -13,9 +11,9 @@ type Health struct {
 	Status string `json:"status"`
 }
 
-func (*Server) alive(w http.ResponseWriter, _ *http.Request) { Respond(w, Health{Status: "alive"}) }
+func alive(r *Request) { r.Respond(Health{Status: "alive"}) }
 
-func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
+func (s *Server) ready(r *Request) {
 	for _, shop := range s.shops {
 		refusal := shop.Writer.Probe()
 		if refusal == nil {
@@ -26,13 +24,13 @@ func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 		} else if len(s.shops) > 1 {
 			refusal = domain.Refuse(refusal.Code, "shop %s: %s", shop.Name, refusal.Detail)
 		}
-		Refuse(w, refusal)
+		r.Refuse(refusal)
 		return
 	}
-	Respond(w, Health{Status: "ready"})
+	r.Respond(Health{Status: "ready"})
 }
 
-func (shop *Shop) status(w http.ResponseWriter, _ *http.Request, _ *Caller) {
+func (shop *Shop) status(r *Request) {
 	// Read first, so that it is never ahead of the head.
 	status := api.Status{Projected: shop.Views.Checkpoint().Seq}
 	if now, refusal := shop.Writer.Now(); refusal != nil {
@@ -45,5 +43,5 @@ func (shop *Shop) status(w http.ResponseWriter, _ *http.Request, _ *Caller) {
 	}
 	head := shop.Writer.Mark.Position()
 	status.Head, status.Hash = head.Seq, head.Hash
-	Respond(w, status)
+	r.Respond(status)
 }

@@ -3,24 +3,23 @@ package httpapi
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
-	"net/http"
 	"time"
-
-	"golang.org/x/net/netutil"
 
 	"orderd/adapters/config"
 )
 
 const (
-	maxHeaderBytes = 32 << 10
 	// drainTimeout is how long a stop waits for requests under way.
 	drainTimeout = 15 * time.Second
+	// acceptRetry is the pause after a failed accept, as when no file descriptor is left.
+	acceptRetry = 250 * time.Millisecond
 )
 
-// Listen opens the configured address, with its connection limit and TLS.
+// Listen opens the configured address, with TLS if that is set.
 func Listen(ctx context.Context, settings config.HTTP) (net.Listener, error) {
 	if err := settings.CheckExposure(); err != nil {
 		return nil, err
@@ -37,7 +36,6 @@ func Listen(ctx context.Context, settings config.HTTP) (net.Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
-	listener = netutil.LimitListener(listener, settings.MaxConnections)
 	if certificates != nil {
 		listener = tls.NewListener(listener, &tls.Config{Certificates: certificates, MinVersion: tls.VersionTLS12})
 	}
@@ -46,32 +44,31 @@ func Listen(ctx context.Context, settings config.HTTP) (net.Listener, error) {
 
 // Serve answers requests until ctx ends, and then those under way. Their contexts
 // end with ctx, which stops streams and reads; commands run to their end.
+//
+// It accepts connections itself, because fasthttp's loop turns away those past the
+// limit rather than let them wait, and gives up at the first error.
 func (s *Server) Serve(ctx context.Context, listener net.Listener, log *slog.Logger) error {
-	ctx = withRoom(ctx, s.settings.MaxConnections)
-	connections := &connections{limit: s.settings.MaxConnections}
-	server := &http.Server{
-		Handler:        connections.thinOut(s),
-		ConnState:      connections.track,
-		ReadTimeout:    s.settings.ReadTimeout,
-		WriteTimeout:   s.settings.WriteTimeout,
-		IdleTimeout:    s.settings.IdleTimeout,
-		MaxHeaderBytes: maxHeaderBytes,
-		ErrorLog:       slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-		BaseContext:    func(net.Listener) context.Context { return ctx },
-	}
-	go connections.closeIdleWhileFull(ctx)
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
-	defer cancel()
-	if server.Shutdown(draining) != nil {
-		log.Warn("closing connections whose requests did not finish", "waited", drainTimeout)
-		return server.Close()
+	s.serving = ctx
+	open := newConnections(s.settings.MaxConnections)
+	protocol := newProtocol(s, open, log)
+	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
+	defer func() {
+		if !open.drain(drainTimeout) {
+			log.Warn("closing connections whose requests did not finish", "waited", drainTimeout)
+		}
+	}()
+	for open.awaitPlace(ctx) {
+		socket, err := listener.Accept()
+		switch {
+		case err == nil:
+			open.serve(newConn(socket), protocol.serve)
+		case ctx.Err() != nil:
+		case errors.Is(err, net.ErrClosed):
+			return err
+		default:
+			log.Warn("cannot accept a connection", "error", err)
+			time.Sleep(acceptRetry)
+		}
 	}
 	return nil
 }

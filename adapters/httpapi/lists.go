@@ -3,7 +3,6 @@ package httpapi
 import (
 	"context"
 	"errors"
-	"net/http"
 	"time"
 
 	"orderd/adapters/api"
@@ -16,36 +15,15 @@ import (
 // before it was asked for.
 const catchUpLimit = time.Second
 
-// viewRead returns the body of a reply that is read from the views.
-type viewRead func(r *http.Request, q Query) (any, error)
-
-func (shop *Shop) fromViews(read viewRead, parameters ...string) Handler {
-	return func(w http.ResponseWriter, r *http.Request, _ *Caller) {
-		q, refusal := ParseQuery(r, parameters...)
-		if refusal != nil {
-			Refuse(w, refusal)
-			return
-		}
+// fromViews is [Read] on views that have had time to catch up.
+func fromViews[T any](shop *Shop, read func(*Request, Query) (T, error), parameters ...string) Handler {
+	return Read("the views", func(r *Request, q Query) (none T, _ error) {
 		if err := shop.ProjectionError(); err != nil {
-			Refuse(w, domain.Refuse(writer.CodeUnavailable, "the views have stopped: %v", err))
-			return
+			return none, domain.Refuse(writer.CodeUnavailable, "the views have stopped: %v", err)
 		}
 		shop.awaitViews(r.Context())
-		body, err := read(r, q)
-		respondOr(w, body, err, "cannot read the views")
-	}
-}
-
-// respondOr answers with body, or with err: a refusal as it is, and any other as
-// the reason for being unavailable.
-func respondOr(w http.ResponseWriter, body any, err error, failure string) {
-	if refusal, refused := errors.AsType[*domain.Refusal](err); refused {
-		Refuse(w, refusal)
-	} else if err != nil {
-		Refuse(w, domain.Refuse(writer.CodeUnavailable, "%s: %v", failure, err))
-	} else {
-		Respond(w, body)
-	}
+		return read(r, q)
+	}, parameters...)
 }
 
 func (shop *Shop) awaitViews(ctx context.Context) {
@@ -64,7 +42,7 @@ func items[T any](list projections.List[T]) ([]T, api.Paging) {
 	return append([]T{}, list.Items...), api.Paging{Next: list.Next}
 }
 
-func (shop *Shop) listOrders(r *http.Request, q Query) (any, error) {
+func (shop *Shop) listOrders(r *Request, q Query) (api.OrderPage, error) {
 	filter := projections.OrderFilter{Status: domain.Status(q.Get("status")), Customer: q.Get("customer"), SKU: q.Get("sku")}
 	list, err := shop.Views.Orders(r.Context(), filter, q.paging())
 	var page api.OrderPage
@@ -72,14 +50,14 @@ func (shop *Shop) listOrders(r *http.Request, q Query) (any, error) {
 	return page, err
 }
 
-func (shop *Shop) listStock(r *http.Request, q Query) (any, error) {
+func (shop *Shop) listStock(r *Request, q Query) (api.StockPage, error) {
 	list, err := shop.Views.Stock(r.Context(), q.paging())
 	var page api.StockPage
 	page.Stock, page.Paging = items(list)
 	return page, err
 }
 
-func (shop *Shop) listCoupons(r *http.Request, q Query) (any, error) {
+func (shop *Shop) listCoupons(r *Request, q Query) (api.CouponPage, error) {
 	list, err := shop.Views.Coupons(r.Context(), q.Get("customer"), q.paging())
 	var page api.CouponPage
 	page.Coupons, page.Paging = items(list)
@@ -92,29 +70,25 @@ type RefundsDuePage struct {
 	api.Paging
 }
 
-func (shop *Shop) listRefundsDue(r *http.Request, q Query) (any, error) {
+func (shop *Shop) listRefundsDue(r *Request, q Query) (RefundsDuePage, error) {
 	list, err := shop.Views.RefundsDue(r.Context(), q.paging())
 	var page RefundsDuePage
 	page.RefundsDue, page.Paging = items(list)
 	return page, err
 }
 
-func (shop *Shop) orderEvents(r *http.Request, _ Query) (any, error) {
-	id := r.PathValue("order_id")
+func (shop *Shop) orderEvents(r *Request, _ Query) (api.EventPage, error) {
+	id := r.pathValue
 	entries, err := shop.Views.OrderEvents(r.Context(), id)
 	if err == nil && len(entries) == 0 {
 		// The store knows whether there is no such order, or the views lag behind it.
 		if refusal := shop.Writer.Do("", &domain.Lookup{Key: domain.OrderKey(id)}).Refusal; refusal != nil {
-			return nil, refusal
+			return api.EventPage{}, refusal
 		}
 		shop.awaitViews(r.Context())
 		if entries, err = shop.Views.OrderEvents(r.Context(), id); err == nil && len(entries) == 0 {
 			err = errors.New("they do not have this order yet")
 		}
 	}
-	var page api.EventPage
-	for _, entry := range entries {
-		page.Events = append(page.Events, entry.Payload)
-	}
-	return page, err
+	return api.EventPageOf(entries), err
 }

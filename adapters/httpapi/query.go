@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -17,10 +16,11 @@ type Query struct {
 	Limit int
 }
 
-// ParseQuery refuses a parameter that is not among known: a misspelt filter would
+// query refuses a parameter that is not among known: a misspelt filter would
 // otherwise list everything.
-func ParseQuery(r *http.Request, known ...string) (Query, *domain.Refusal) {
-	values, err := url.ParseQuery(r.URL.RawQuery)
+func (r *Request) query(known ...string) (Query, *domain.Refusal) {
+	_, raw := r.target()
+	values, err := url.ParseQuery(string(raw))
 	if err != nil {
 		return Query{}, domain.Refuse(domain.CodeInvalid, "the query cannot be read: %v", err)
 	}

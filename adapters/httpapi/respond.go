@@ -2,66 +2,58 @@ package httpapi
 
 import (
 	"net/http"
-	"strconv"
-	"sync"
+
+	"github.com/valyala/fasthttp"
+	"github.com/valyala/fasthttp/fasthttpadaptor"
 
 	"orderd/adapters/api"
 	"orderd/adapters/writer"
 	"orderd/domain"
 )
 
-const (
-	// largestPooled keeps a rare large body from staying in memory.
-	largestPooled = 64 << 10
-	// largestUnchunked is about where net/http stops working out the length itself.
-	largestUnchunked = 2000
-)
-
-var (
-	buffers = sync.Pool{New: func() any { return new([]byte) }}
-
-	jsonType    = []string{"application/json"}
-	problemType = []string{"application/problem+json"}
-)
-
-func release(buf *[]byte) {
-	if cap(*buf) <= largestPooled {
-		buffers.Put(buf)
-	}
-}
+// SetHeader sets a header of the reply.
+func (r *Request) SetHeader(name, value string) { r.http.Response.Header.Set(name, value) }
 
 // Respond answers 200 with body as JSON.
-func Respond(w http.ResponseWriter, body any) { send(w, api.Reply{Status: http.StatusOK, Body: body}) }
+func (r *Request) Respond(body any) { r.reply(api.Reply{Status: http.StatusOK, Body: body}) }
 
 // Refuse answers with a problem document.
-func Refuse(w http.ResponseWriter, refusal *domain.Refusal) { send(w, api.Refused(refusal)) }
+func (r *Request) Refuse(refusal *domain.Refusal) { r.reply(api.Refused(refusal)) }
 
-func send(w http.ResponseWriter, reply api.Reply) {
-	buf := buffers.Get().(*[]byte)
-	defer release(buf)
-	body, err := api.AppendJSON((*buf)[:0], reply.Body)
+// Send answers 200 with content, which must never change.
+func (r *Request) Send(contentType string, content []byte) {
+	r.http.SetContentType(contentType)
+	r.http.Response.SetBodyRaw(content)
+}
+
+func (r *Request) reply(reply api.Reply) { encodeReply(&r.http.Response, reply) }
+
+func encodeReply(into *fasthttp.Response, reply api.Reply) {
+	body, err := api.AppendJSON(into.SwapBody(nil)[:0], reply.Body)
 	if err != nil {
-		Refuse(w, domain.Refuse(writer.CodeInternal, "cannot encode the reply: %v", err))
+		encodeReply(into, api.Refused(domain.Refuse(writer.CodeInternal, "cannot encode the reply: %v", err)))
 		return
 	}
-	body = append(body, '\n')
-	*buf = body
-
-	header := w.Header()
+	into.SwapBody(append(body, '\n'))
+	into.SetStatusCode(reply.Status)
 	if reply.Status < http.StatusBadRequest {
-		header["Content-Type"] = jsonType
+		into.Header.SetContentType("application/json")
 	} else {
-		header["Content-Type"] = problemType
+		into.Header.SetContentType("application/problem+json")
 	}
 	switch reply.Status {
 	case http.StatusUnauthorized:
-		header.Set("WWW-Authenticate", "Bearer")
+		into.Header.Set("WWW-Authenticate", "Bearer")
 	case http.StatusServiceUnavailable:
-		header.Set("Retry-After", "1")
+		into.Header.Set("Retry-After", "1")
 	}
-	if len(body) > largestUnchunked {
-		header.Set("Content-Length", strconv.Itoa(len(body)))
+}
+
+// Adapt serves another library's handler, which is given no body.
+func Adapt(handler http.Handler) Handler {
+	adapted := fasthttpadaptor.NewFastHTTPHandler(handler)
+	return func(r *Request) {
+		r.http.Request.ResetBody() // which the adaptor would read into memory, however long
+		adapted(r.http)
 	}
-	w.WriteHeader(reply.Status)
-	_, _ = w.Write(body) // a client that has gone cannot be told
 }

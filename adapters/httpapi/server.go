@@ -1,10 +1,11 @@
-// Package httpapi serves commands and reads over HTTP.
+// Package httpapi serves commands and reads over HTTP, on fasthttp.
+//
+// fasthttp reuses a request's bytes for the next one. Handlers see a request only
+// through [Request], which copies whatever it gives them.
 package httpapi
 
 import (
-	"net/http"
-	"net/url"
-	"slices"
+	"context"
 	"strings"
 
 	"orderd/adapters/api"
@@ -15,10 +16,12 @@ import (
 // Server routes requests to shops, and decides who may make them.
 type Server struct {
 	settings config.HTTP
-	mux      *http.ServeMux
+	routes   routeTree
 	access   access
+	room     room
 	shops    []*Shop
-	routes   []string
+	// serving is the context that Serve was given.
+	serving context.Context
 }
 
 // New returns a server without shops.
@@ -27,96 +30,55 @@ func New(settings config.HTTP) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{settings: settings, mux: http.NewServeMux(), access: access}
-	s.mux.HandleFunc("/", s.noRoute)
-	s.HandlePublic("GET /healthz", http.HandlerFunc(s.alive))
-	s.HandlePublic("GET /readyz", http.HandlerFunc(s.ready))
+	s := &Server{settings: settings, access: access}
+	s.room.fit(settings.MaxConnections)
+	s.HandlePublic("GET /healthz", alive)
+	s.HandlePublic("GET /readyz", s.ready)
 	return s, nil
 }
 
-// Handler answers a request whose caller has been admitted.
-type Handler func(w http.ResponseWriter, r *http.Request, caller *Caller)
+// Handler answers a request whose caller has been admitted. It must not keep r.
+type Handler func(r *Request)
 
-// HandleShop serves a route such as "GET /v1/status" under /shops/NAME, and for
+// HandleShop serves a route such as "GET /v1/stock/{sku}" under /shops/NAME, and for
 // the default shop also as it stands, to callers who have role in that shop.
 func (s *Server) HandleShop(shop, route string, role config.Role, handler Handler) {
-	s.routes = append(s.routes, route)
-	admitted := s.admit(shop, role, handler)
-	s.mux.Handle(strings.Replace(route, " /", " /shops/"+shop+"/", 1), admitted)
+	e := &endpoint{shop: shop, role: role, handler: handler}
+	s.routes.add(strings.Replace(route, " /", " /shops/"+shop+"/", 1), e)
 	if shop == config.DefaultShop {
-		s.mux.Handle(route, admitted)
+		s.routes.add(route, e)
 	}
 }
 
 // Handle serves a route that belongs to no shop, to callers who have role in all.
 func (s *Server) Handle(route string, role config.Role, handler Handler) {
-	s.HandlePublic(route, s.admit(everyShop, role, handler))
+	s.routes.add(route, &endpoint{shop: everyShop, role: role, handler: handler})
 }
 
 // HandlePublic serves a route that needs no token, and so must show no shop's data.
-func (s *Server) HandlePublic(route string, handler http.Handler) {
-	s.routes = append(s.routes, route)
-	s.mux.Handle(route, handler)
+func (s *Server) HandlePublic(route string, handler Handler) {
+	s.routes.add(route, &endpoint{handler: handler})
 }
 
-// Routes lists what is served, without the /shops/NAME prefix.
-func (s *Server) Routes() []string { return slices.Compact(slices.Sorted(slices.Values(s.routes))) }
-
-func (s *Server) admit(shop string, role config.Role, handler Handler) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		caller, refusal := s.access.admit(r, shop, role)
-		if refusal != nil {
-			Refuse(w, refusal)
-			return
-		}
-		handler(w, r, caller)
-	}
-}
-
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+// admit decides all that the headers alone can decide.
+func (s *Server) admit(r *Request) (Handler, *domain.Refusal) {
 	if refusal := s.access.checkHost(r); refusal != nil {
-		Refuse(w, refusal)
-		return
+		return nil, refusal
 	}
-	s.mux.ServeHTTP(w, r)
-}
-
-// noRoute answers as a problem document what the mux would answer as plain text.
-func (s *Server) noRoute(w http.ResponseWriter, r *http.Request) {
-	if s.serveSlashID(w, r) {
-		return
+	e, refusal := s.routes.find(r)
+	if refusal != nil {
+		return nil, refusal
 	}
-	var allowed []string
-	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut} {
-		other := *r
-		other.Method = method
-		if _, pattern := s.mux.Handler(&other); pattern != "/" {
-			allowed = append(allowed, method)
+	if e.role != "" {
+		if r.caller, refusal = s.access.admit(r, e.shop, e.role); refusal != nil {
+			return nil, refusal
 		}
 	}
-	if len(allowed) == 0 {
-		Refuse(w, domain.Refuse(domain.CodeNotFound, "there is no route %.200q; a / inside an ID is written %%2F", r.URL.EscapedPath()))
-		return
+	if r.http.Request.Header.ContentLength() > api.MaxRequestBytes {
+		if shop := s.shop(e.shop); shop != nil {
+			shop.Writer.Refused(nil, errTooLarge)
+		}
+		return nil, errTooLarge
 	}
-	w.Header().Set("Allow", strings.Join(allowed, ", "))
-	Refuse(w, domain.Refuse(api.CodeMethodNotAllowed, "this route takes %s", strings.Join(allowed, " or ")))
-}
-
-// serveSlashID serves a request about the ID "/", which the mux takes for the end
-// of the path although it is escaped. It reports whether r was one.
-func (s *Server) serveSlashID(w http.ResponseWriter, r *http.Request) bool {
-	segments := strings.Split(r.URL.EscapedPath(), "/")
-	at := slices.IndexFunc(segments, func(segment string) bool { return strings.EqualFold(segment, "%2F") })
-	if at < 0 {
-		return false
-	}
-	segments[at] = "-"
-	handler, pattern := s.mux.Handler(&http.Request{Method: r.Method, URL: &url.URL{Path: strings.Join(segments, "/")}})
-	_, rest, found := strings.Cut(pattern, "{")
-	wildcard, _, _ := strings.Cut(rest, "}")
-	if found = found && wildcard != "$"; found {
-		r.SetPathValue(wildcard, "/")
-		handler.ServeHTTP(w, r)
-	}
-	return found
+	return e.handler, nil
 }

@@ -1,8 +1,6 @@
 package httpapi
 
 import (
-	"sync/atomic"
-
 	"orderd/adapters/api"
 	"orderd/adapters/config"
 	"orderd/adapters/writer"
@@ -17,9 +15,6 @@ type Shop struct {
 	Views  *projections.DB
 	// ProjectionError says why the views have stopped, or returns nil.
 	ProjectionError func() error
-
-	// streams counts the event streams that are open.
-	streams atomic.Int64
 }
 
 // AddShop serves a shop's commands and reads.
@@ -31,15 +26,25 @@ func (s *Server) AddShop(shop *Shop) {
 	s.HandleShop(shop.Name, "POST /v1/commands", config.RoleOrder, shop.batch)
 	for route, handler := range map[string]Handler{
 		"GET /v1/status":                   shop.status,
-		"GET /v1/orders/{order_id}":        shop.lookup("order_id", domain.OrderKey),
-		"GET /v1/stock/{sku}":              shop.lookup("sku", domain.StockKey),
-		"GET /v1/coupons/{coupon_id}":      shop.lookup("coupon_id", domain.CouponKey),
-		"GET /v1/orders":                   shop.fromViews(shop.listOrders, "limit", "after", "status", "customer", "sku"),
-		"GET /v1/stock":                    shop.fromViews(shop.listStock, "limit", "after"),
-		"GET /v1/coupons":                  shop.fromViews(shop.listCoupons, "limit", "after", "customer"),
-		"GET /v1/refunds_due":              shop.fromViews(shop.listRefundsDue, "limit", "after"),
-		"GET /v1/orders/{order_id}/events": shop.fromViews(shop.orderEvents),
+		"GET /v1/orders/{order_id}":        shop.lookup(domain.OrderKey),
+		"GET /v1/stock/{sku}":              shop.lookup(domain.StockKey),
+		"GET /v1/coupons/{coupon_id}":      shop.lookup(domain.CouponKey),
+		"GET /v1/orders":                   fromViews(shop, shop.listOrders, "limit", "after", "status", "customer", "sku"),
+		"GET /v1/stock":                    fromViews(shop, shop.listStock, "limit", "after"),
+		"GET /v1/coupons":                  fromViews(shop, shop.listCoupons, "limit", "after", "customer"),
+		"GET /v1/refunds_due":              fromViews(shop, shop.listRefundsDue, "limit", "after"),
+		"GET /v1/orders/{order_id}/events": fromViews(shop, shop.orderEvents),
 	} {
 		s.HandleShop(shop.Name, route, config.RoleRead, handler)
 	}
+}
+
+// shop returns the shop of that name, or nil.
+func (s *Server) shop(name string) *Shop {
+	for _, shop := range s.shops {
+		if shop.Name == name {
+			return shop
+		}
+	}
+	return nil
 }

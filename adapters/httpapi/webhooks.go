@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"fmt"
-	"net/http"
 
 	"orderd/adapters/api"
 	"orderd/adapters/config"
@@ -12,15 +11,13 @@ import (
 
 // AddWebhooks serves the state of a shop's webhooks, of which there may be none.
 func (s *Server) AddWebhooks(shop string, all []*webhook.Outbox) {
-	for route, answer := range map[string]func(outboxes, http.ResponseWriter, *http.Request) (any, error){
-		"GET /v1/webhooks":                     outboxes.list,
-		"GET /v1/webhooks/{name}/dead_letters": outboxes.deadLetters,
-		"POST /v1/webhooks/{name}/resend":      outboxes.resend,
+	const source = "the webhooks' state"
+	for route, handler := range map[string]Handler{
+		"GET /v1/webhooks":                     Read(source, outboxes(all).list),
+		"GET /v1/webhooks/{name}/dead_letters": Read(source, outboxes(all).deadLetters, "limit", "after"),
+		"POST /v1/webhooks/{name}/resend":      Read(source, outboxes(all).resend),
 	} {
-		s.HandleShop(shop, route, config.RoleAdmin, func(w http.ResponseWriter, r *http.Request, _ *Caller) {
-			body, err := answer(all, w, r)
-			respondOr(w, body, err, "cannot reach the webhooks' state")
-		})
+		s.HandleShop(shop, route, config.RoleAdmin, handler)
 	}
 }
 
@@ -37,42 +34,35 @@ func (all outboxes) named(name string) (*webhook.Outbox, error) {
 	return nil, domain.Refuse(domain.CodeNotFound, "there is no webhook %.64q; this daemon has %q", name, names)
 }
 
-func (all outboxes) list(_ http.ResponseWriter, r *http.Request) (any, error) {
+func (all outboxes) list(r *Request, _ Query) (api.WebhookList, error) {
 	list := api.WebhookList{Webhooks: []api.Webhook{}}
 	for _, outbox := range all {
 		status, err := outbox.Status(r.Context())
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", outbox.Name(), err)
+			return list, fmt.Errorf("%s: %w", outbox.Name(), err)
 		}
 		list.Webhooks = append(list.Webhooks, status)
 	}
 	return list, nil
 }
 
-func (all outboxes) deadLetters(_ http.ResponseWriter, r *http.Request) (any, error) {
-	outbox, err := all.named(r.PathValue("name"))
+func (all outboxes) deadLetters(r *Request, q Query) (api.DeadLetterPage, error) {
+	outbox, err := all.named(r.pathValue)
 	if err != nil {
-		return nil, err
-	}
-	q, refusal := ParseQuery(r, "limit", "after")
-	if refusal != nil {
-		return nil, refusal
+		return api.DeadLetterPage{}, err
 	}
 	return outbox.DeadLetters(r.Context(), q.Get("after"), q.Limit)
 }
 
-func (all outboxes) resend(w http.ResponseWriter, r *http.Request) (any, error) {
-	outbox, err := all.named(r.PathValue("name"))
+func (all outboxes) resend(r *Request, _ Query) (reply api.Resent, _ error) {
+	outbox, err := all.named(r.pathValue)
 	if err != nil {
-		return nil, err
+		return reply, err
 	}
-	v := enter(r)
-	defer v.leave()
-	which, refusal := withBody(w, r, v, api.DecodeResend)
+	which, refusal := withBody(r, api.DecodeResend)
 	if refusal != nil {
-		return nil, refusal
+		return reply, refusal
 	}
-	var reply api.Resent
 	if which.All {
 		reply.Resent, err = outbox.ResendAll(r.Context())
 	} else {

@@ -20,9 +20,9 @@ func commandRoutes(schemas map[string]*schema) []route {
 	commands, results := map[string]string{}, &schema{AnyOf: []*schema{ref("Problem")}}
 	for _, spec := range api.Commands {
 		name, result := spec.GoType.Name(), ref(replyNames[spec.Result])
-		body := commandSchema(spec)
-		body.Properties.Delete(spec.Wildcard())
-		body.Required = slices.DeleteFunc(body.Required, func(field string) bool { return field == spec.Wildcard() })
+		body, inPath := commandSchema(spec), api.WildcardIn(spec.Route)
+		body.Properties.Delete(inPath)
+		body.Required = slices.DeleteFunc(body.Required, func(field string) bool { return field == inPath })
 		schemas[name+"Request"] = body
 		routes = append(routes, route{
 			pattern: spec.Route, id: spec.Type, summary: spec.Summary, role: spec.Role, reply: asJSON(result), further: furtherStatuses[spec.Type],

@@ -10,6 +10,7 @@ import (
 
 	"github.com/invopop/jsonschema"
 
+	"orderd/adapters/api"
 	"orderd/adapters/config"
 )
 
@@ -148,8 +149,7 @@ func (r route) operation() operation {
 	if !strings.Contains(r.pattern, " /v1/") {
 		op.Servers = []server{{URL: "/"}}
 	}
-	if _, rest, found := strings.Cut(r.pattern, "{"); found {
-		wildcard, _, _ := strings.Cut(rest, "}")
+	if wildcard := api.WildcardIn(r.pattern); wildcard != "" {
 		op.Parameters = append([]parameter{{Name: wildcard, In: "path", Required: true, Schema: nameText()}}, op.Parameters...)
 	}
 	return op

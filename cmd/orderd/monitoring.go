@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"time"
 
 	"orderd/adapters/config"
@@ -13,8 +12,7 @@ import (
 
 // wireMonitoring reports to Prometheus and to systemd.
 func wireMonitoring(d *daemon) {
-	scrape := d.metrics.Handler()
-	d.api.Handle("GET /metrics", config.RoleRead, func(w http.ResponseWriter, r *http.Request, _ *httpapi.Caller) { scrape.ServeHTTP(w, r) })
+	d.api.Handle("GET /metrics", config.RoleRead, httpapi.Adapt(d.metrics.Handler()))
 	d.senders.add(func(ctx context.Context) { systemd.Supervise(ctx, d.health) })
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"net/http"
 	"sync"
 
 	"orderd/adapters/httpapi"
@@ -14,13 +13,11 @@ import (
 // release and so needs no token.
 func wireOpenAPI(d *daemon) {
 	document := sync.OnceValues(func() ([]byte, error) { return openapi.Document(buildVersion()) })
-	d.api.HandlePublic("GET /openapi.json", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		body, err := document()
-		if err != nil {
-			httpapi.Refuse(w, domain.Refuse(writer.CodeInternal, "cannot describe the API: %v", err))
-			return
+	d.api.HandlePublic("GET /openapi.json", func(r *httpapi.Request) {
+		if body, err := document(); err != nil {
+			r.Refuse(domain.Refuse(writer.CodeInternal, "cannot describe the API: %v", err))
+		} else {
+			r.Send("application/json", body)
 		}
-		w.Header().Set("Content-Type", "application/json")
-		_, _ = w.Write(body) // a client that has gone cannot be told
-	}))
+	})
 }

@@ -2,11 +2,11 @@ package main
 
 import (
 	"io"
-	"log/slog"
 	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,7 +20,6 @@ import (
 
 	"orderd/adapters/api"
 	"orderd/adapters/config"
-	"orderd/adapters/openapi"
 )
 
 func loadOpenAPI(t *testing.T, text []byte) *openapi3.T {
@@ -158,27 +157,31 @@ func TestRequestsAndRepliesConformToTheOpenAPIDocument(t *testing.T) {
 	}
 }
 
+// routesInSource finds the routes that are written out in the API's code.
+func routesInSource(t *testing.T) []string {
+	routes, route := map[string]bool{}, regexp.MustCompile(`"([A-Z]+ /[^"]*)"`)
+	for _, folder := range []string{".", "../../adapters/api", "../../adapters/httpapi"} {
+		files, err := filepath.Glob(folder + "/*.go")
+		require.NoError(t, err)
+		for _, file := range slices.DeleteFunc(files, func(file string) bool { return strings.HasSuffix(file, "_test.go") }) {
+			source, err := os.ReadFile(file)
+			require.NoError(t, err)
+			for _, found := range route.FindAllSubmatch(source, -1) {
+				routes[string(found[1])] = true
+			}
+		}
+	}
+	return slices.Collect(maps.Keys(routes))
+}
+
 func TestTheOpenAPIDocumentHasEveryRouteAndItsRole(t *testing.T) {
 	t.Parallel()
-	cfg := config.Default()
-	cfg.Data, cfg.HTTP.Listen, cfg.Redis.Server = t.TempDir(), "127.0.0.1:0", os.Getenv("ORDERD_REDIS_SERVER")
 	roles := []config.Role{config.RoleRead, config.RoleOrder, config.RoleAdmin}
-	for _, role := range roles {
-		cfg.HTTP.Tokens = append(cfg.HTTP.Tokens, config.Token{Name: string(role), Role: role, Token: config.Secret(role)})
-	}
-	served, err := openDaemon(t.Context(), cfg, slog.New(slog.DiscardHandler))
-	require.NoError(t, err)
-	ended := make(chan error, 1)
-	go func() { ended <- served.run(t.Context()) }()
-	t.Cleanup(func() { require.NoError(t, <-ended) })
+	d := startDaemon(t, `ORDERD_HTTP_TOKENS=[
+		{name: r, token: read, role: read}, {name: o, token: order, role: order}, {name: a, token: admin, role: admin}]`)
+	described := describedRoutes(loadOpenAPI(t, []byte(d.expect(http.StatusOK, "GET", "/openapi.json", "").body)))
+	require.ElementsMatch(t, routesInSource(t), slices.Collect(maps.Keys(described)))
 
-	text, err := openapi.Document("test")
-	require.NoError(t, err)
-	described := describedRoutes(loadOpenAPI(t, text))
-	ofDashboard := regexp.MustCompile(` /(\{\$\}|dashboard/.*)$`)
-	require.ElementsMatch(t, slices.DeleteFunc(served.api.Routes(), ofDashboard.MatchString), slices.Collect(maps.Keys(described)))
-
-	d := &testDaemon{t: t, url: served.url()}
 	for route, operation := range described {
 		method, path, _ := strings.Cut(route, " ")
 		least := -1

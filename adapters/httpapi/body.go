@@ -1,0 +1,63 @@
+package httpapi
+
+import (
+	"bytes"
+	"io"
+	"slices"
+	"sync"
+
+	"orderd/adapters/api"
+	"orderd/domain"
+)
+
+// largestPooled keeps a rare large body from staying in memory.
+const largestPooled = 256 << 10
+
+var (
+	errTooLarge = domain.Refuse(api.CodeTooLarge, "the request is larger than %d bytes (1 MiB), which is the limit", api.MaxRequestBytes)
+	errCutShort = domain.Refuse(domain.CodeInvalid, "the request's body was cut short, or its chunks are malformed")
+
+	bodies = sync.Pool{New: func() any { return new([]byte) }}
+)
+
+// withBody calls decode with the request's body, which is valid only during the call.
+func withBody[T any](r *Request, decode func([]byte) (T, *domain.Refusal)) (none T, refusal *domain.Refusal) {
+	buf := bodies.Get().(*[]byte)
+	if *buf, refusal = r.readBody((*buf)[:0]); cap(*buf) <= largestPooled {
+		defer bodies.Put(buf)
+	}
+	if refusal != nil {
+		return none, refusal
+	}
+	return decode(bytes.TrimPrefix(*buf, []byte("\ufeff")))
+}
+
+// readBody grows buf as bytes come: a length that is only announced takes no memory,
+// and must not keep others out.
+func (r *Request) readBody(buf []byte) ([]byte, *domain.Refusal) {
+	body := r.http.RequestBodyStream()
+	for body != nil {
+		if len(buf) == cap(buf) {
+			buf = slices.Grow(buf, max(len(buf), bytes.MinRead))
+		}
+		n, err := body.Read(buf[len(buf):cap(buf)])
+		if buf = buf[:len(buf)+n]; len(buf) > api.MaxRequestBytes {
+			r.http.SetConnectionClose()
+			return nil, errTooLarge
+		}
+		if refusal := r.charge(len(buf)); refusal != nil {
+			r.leave()
+			// Or a client that is still sending might miss the answer.
+			_, _ = io.CopyN(io.Discard, body, api.MaxRequestBytes)
+			return nil, refusal
+		}
+		// fasthttp reports a plain end when the client hangs up before the length is reached.
+		if err == io.EOF && len(buf) >= r.http.Request.Header.ContentLength() {
+			break
+		} else if err != nil {
+			r.http.SetConnectionClose()
+			return nil, errCutShort
+		}
+	}
+	return buf, nil
+}

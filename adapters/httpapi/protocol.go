@@ -1,0 +1,181 @@
+package httpapi
+
+import (
+	"crypto/tls"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"runtime/debug"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"orderd/adapters/api"
+	"orderd/domain"
+)
+
+// fasthttp gives a connection, for all its life, one buffer that the headers must fit
+// in. So connections get a small one, and a request that outgrows it is read again
+// with a large one, as its connection's last.
+const (
+	usualHeaderBytes = 4 << 10
+	maxHeaderBytes   = 32 << 10
+)
+
+// None of these gives fasthttp's own error, which can quote a token.
+var (
+	errMalformed   = domain.Refuse(domain.CodeInvalid, "the request is not valid HTTP/1.1")
+	errIncomplete  = domain.Refuse(domain.CodeInvalid, "the request was cut short, or took longer than http.read_timeout")
+	errNotTLS      = domain.Refuse(domain.CodeInvalid, "this address takes HTTPS, not HTTP")
+	errLongHeaders = domain.Refuse(api.CodeHeadersTooLarge, "the headers are larger than %d bytes (32 KiB), which is the limit", maxHeaderBytes)
+)
+
+// protocol speaks HTTP on a Server's connections.
+type protocol struct {
+	*Server
+	open        *connections
+	log         *slog.Logger
+	usual, rare *fasthttp.Server
+}
+
+func newProtocol(s *Server, open *connections, log *slog.Logger) *protocol {
+	fasthttp.SetBodySizePoolLimit(largestPooled, largestPooled)
+	p := &protocol{Server: s, open: open, log: log}
+	p.usual, p.rare = p.newParser(usualHeaderBytes), p.newParser(maxHeaderBytes)
+	p.rare.DisableKeepalive = true
+	return p
+}
+
+func (p *protocol) newParser(headerBytes int) *fasthttp.Server {
+	return &fasthttp.Server{
+		Handler:        p.answer,
+		HeaderReceived: askBeforeLongBody,
+		ExpectHandler:  p.answerExpect,
+		ErrorHandler:   func(ctx *fasthttp.RequestCtx, err error) { p.answerUnreadable(ctx, err, headerBytes) },
+		ConnState:      p.track,
+		Logger:         slog.NewLogLogger(p.log.Handler(), slog.LevelWarn),
+		Concurrency:    p.settings.MaxConnections,
+		ReadTimeout:    p.settings.ReadTimeout,
+		IdleTimeout:    p.settings.IdleTimeout,
+		ReadBufferSize: headerBytes,
+		// Bodies are left to readBody. With streaming, this size is only what is read ahead.
+		StreamRequestBody:            true,
+		MaxRequestBodySize:           1,
+		DisablePreParseMultipartForm: true,
+		// Besides pooling buffers between requests, this sends each reply at once,
+		// rather than hold it back for a pipelined request that may be slow.
+		ReduceMemoryUsage:     true,
+		LazyRequestTime:       true,
+		NoDefaultServerHeader: true,
+		SecureErrorLogMessage: true,
+	}
+}
+
+// serve answers a connection's requests, and closes it.
+func (p *protocol) serve(c *conn) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			p.log.Error("a request panicked", "panic", fault, "stack", string(debug.Stack()))
+		}
+		c.request.leave()
+		c.hangUp()
+	}()
+	if secure, ok := c.Conn.(*tls.Conn); ok && !p.shakeHands(secure) {
+		return
+	}
+	// The errors are the client's doing, and it has been told if it could be.
+	if err := p.usual.ServeConn(c); c.muted && overflowed(err) {
+		c.rewind()
+		_ = p.rare.ServeConn(c)
+	}
+}
+
+func overflowed(err error) bool {
+	_, is := errors.AsType[*fasthttp.ErrSmallBuffer](err)
+	return is
+}
+
+func (p *protocol) shakeHands(secure *tls.Conn) bool {
+	_ = secure.SetDeadline(time.Now().Add(p.settings.ReadTimeout))
+	err := secure.Handshake()
+	if plain, ok := errors.AsType[tls.RecordHeaderError](err); ok && plain.Conn != nil {
+		var response fasthttp.Response
+		encodeReply(&response, api.Refused(errNotTLS))
+		response.SetConnectionClose()
+		_, _ = response.WriteTo(plain.Conn)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		p.log.Warn("a TLS handshake failed", "client", secure.RemoteAddr(), "error", err)
+	}
+	return err == nil
+}
+
+func (p *protocol) track(socket net.Conn, state fasthttp.ConnState) {
+	switch c := socket.(*conn); state {
+	case fasthttp.StateActive:
+		c.setIdleSince(time.Time{})
+		// fasthttp's WriteTimeout would leave the last reply's deadline on a 100 Continue.
+		p.allowReply(c)
+	case fasthttp.StateIdle:
+		c.request.leave()
+		c.request = Request{}
+		c.setIdleSince(time.Now())
+	}
+}
+
+func (p *protocol) allowReply(c net.Conn) {
+	_ = c.SetWriteDeadline(time.Now().Add(p.settings.WriteTimeout)) // if it is closed, the write says so
+}
+
+func (p *protocol) request(ctx *fasthttp.RequestCtx) *Request {
+	c := ctx.Conn().(*conn)
+	c.request = Request{server: p.Server, conn: c, http: ctx, visit: visit{room: &p.room}}
+	return &c.request
+}
+
+func (p *protocol) answer(ctx *fasthttp.RequestCtx) {
+	r := p.request(ctx)
+	if handler, refusal := p.admit(r); refusal != nil {
+		r.Refuse(refusal)
+	} else {
+		handler(r)
+	}
+	if p.open.crowded() || p.serving.Err() != nil {
+		ctx.SetConnectionClose()
+	}
+}
+
+// askBeforeLongBody sends a body that is past the limit by way of answerExpect, the
+// only place where fasthttp lets a request be refused before any of its body has come.
+func askBeforeLongBody(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
+	if header.ContentLength() > api.MaxRequestBytes {
+		header.Set("Expect", "100-continue")
+	}
+	return fasthttp.RequestConfig{}
+}
+
+func (p *protocol) answerExpect(ctx *fasthttp.RequestCtx) int {
+	r := p.request(ctx)
+	if _, refusal := p.admit(r); refusal != nil {
+		r.Refuse(refusal)
+		return ctx.Response.StatusCode()
+	}
+	return http.StatusContinue
+}
+
+func (p *protocol) answerUnreadable(ctx *fasthttp.RequestCtx, err error, headerBytes int) {
+	r := p.request(ctx)
+	p.allowReply(r.conn)
+	switch {
+	case overflowed(err):
+		r.conn.muted = len(r.conn.buffered) == headerBytes // all of them can be read again
+		r.Refuse(errLongHeaders)
+	case errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		r.Refuse(errIncomplete)
+	default:
+		r.Refuse(errMalformed)
+	}
+}
