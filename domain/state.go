@@ -45,6 +45,15 @@ func (s *State) Load(key Key, r Record) {
 	s.slots[key], s.spare = &s.spare[0], s.spare[1:]
 }
 
+// LoadFrom loads key as it is in other, and reports false if it is not loaded there.
+func (s *State) LoadFrom(other *State, key Key) bool {
+	at := other.slots[key]
+	if at != nil {
+		s.Load(key, at.record)
+	}
+	return at != nil
+}
+
 // Expect makes room for n keys that are about to be loaded.
 func (s *State) Expect(n int) {
 	s.spare = make([]slot, n)

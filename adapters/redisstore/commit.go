@@ -29,6 +29,8 @@ type Commit struct {
 	Writes []Write
 	// Essential lets the commit through at maxmemory.
 	Essential bool
+
+	call *commitCall
 }
 
 // Head returns the head after the commit.
@@ -46,16 +48,16 @@ func (c *Commit) Head() Head {
 // may or may not have happened.
 func (s *Store) Commit(ctx context.Context, c *Commit) error {
 	defer s.recent.begin()()
-	call := s.encode(c)
+	s.Encode(c)
 	script := commitScript
 	if c.Essential {
 		script = essentialScript
 	}
 	for resent := false; ; resent = true {
-		err := s.send(ctx, script, call, c, resent)
+		err := s.send(ctx, script, c, resent)
 		if err == nil {
 			s.recent.add(c.Entries)
-			s.alarm.lower(call.earliest)
+			s.alarm.lower(c.call.earliest)
 			return nil
 		}
 		if errors.Is(err, ErrConflict) || errors.Is(err, ErrFull) || IsUnfit(err) {
@@ -72,12 +74,12 @@ func (s *Store) Commit(ctx context.Context, c *Commit) error {
 }
 
 // send tries the commit once. Resent says that an earlier copy may have landed.
-func (s *Store) send(ctx context.Context, script *redis.Script, call *commitCall, c *Commit, resent bool) error {
+func (s *Store) send(ctx context.Context, script *redis.Script, c *Commit, resent bool) error {
 	t, err := s.terms(ctx)
 	if err != nil {
 		return err
 	}
-	answer, durable := s.runDurably(ctx, t, script, call.keys, call.args...)
+	answer, durable := s.runDurably(ctx, t, script, c.call.keys, c.call.args...)
 	reply, err := answer.StringSlice()
 	head := c.Head().Position
 	switch {

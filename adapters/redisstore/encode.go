@@ -36,7 +36,12 @@ var entryMetadata = func() map[domain.EventType]any {
 	return byType
 }()
 
-func (s *Store) encode(c *Commit) *commitCall {
+// Encode does the part of Commit that needs no Redis, so that it can be done while
+// the commit before is under way. The commit must not change afterwards.
+func (s *Store) Encode(c *Commit) {
+	if c.call != nil {
+		return
+	}
 	call := &commitCall{keys: []string{s.keys.State, s.keys.Events}}
 	var changes stateChanges
 	if len(c.Entries) > 0 {
@@ -78,8 +83,7 @@ func (s *Store) encode(c *Commit) *commitCall {
 	for _, key := range changes.ttlKeys {
 		args = append(args, key.name, int64(key.life))
 	}
-	call.args = args
-	return call
+	call.args, c.call = args, call
 }
 
 // pinned keeps a key from vanishing between a removal and a later write to it, by

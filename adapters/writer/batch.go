@@ -21,6 +21,9 @@ type batch struct {
 	jobs []*job
 	// full says that Redis is at maxmemory.
 	full bool
+	// ahead is the batch before, whose commit is under way while this one is decided
+	// on top of it. This one counts only if that commit succeeds.
+	ahead *batch
 
 	state *domain.State
 	// now dates the batch's events.
@@ -34,6 +37,7 @@ type batch struct {
 	bytes  int
 	// decisions has the events of each command that made any, for the observer.
 	decisions [][]domain.Event
+	commands  int
 	// progress has an item for each job that was reached.
 	progress []progress
 	// sent says that the commit has left for Redis.
@@ -48,6 +52,14 @@ type progress struct {
 }
 
 func (b *batch) run(ctx context.Context) error {
+	if err := b.prepare(ctx); err != nil {
+		return err
+	}
+	return b.write(ctx)
+}
+
+// prepare decides as many of the jobs as fit one commit.
+func (b *batch) prepare(ctx context.Context) error {
 	if err := b.open(ctx); err != nil {
 		return err
 	}
@@ -57,7 +69,6 @@ func (b *batch) run(ctx context.Context) error {
 	}
 	b.commit.Essential = true
 	b.progress = make([]progress, 0, len(b.jobs))
-	commands := 0
 	for i, j := range b.jobs {
 		if b.isCapped() {
 			break
@@ -69,7 +80,7 @@ func (b *batch) run(ctx context.Context) error {
 				return err
 			}
 			p.decided++
-			commands++
+			b.commands++
 		}
 		if j.Rider != nil && p.failure == nil {
 			b.commit.Essential = b.full
@@ -78,7 +89,20 @@ func (b *batch) run(ctx context.Context) error {
 		}
 		b.progress = append(b.progress, p)
 	}
-	return b.write(ctx, commands)
+	if b.hasWrites() {
+		b.store.Encode(&b.commit)
+	}
+	return nil
+}
+
+func (b *batch) hasWrites() bool { return len(b.commit.Entries) > 0 || len(b.commit.Writes) > 0 }
+
+// canBeFollowed reports whether the next batch may be decided on top of this one.
+// That takes a commit with events, whose success shows that the head was this batch's
+// after the next one's requests had arrived; no job left unfinished; and no other
+// daemon waiting for its turn.
+func (b *batch) canBeFollowed() bool {
+	return len(b.commit.Entries) > 0 && !b.isCapped() && !b.othersQueued && b.turns.leave == nil
 }
 
 func (b *batch) isCapped() bool {
@@ -158,8 +182,8 @@ func (b *batch) decide(ctx context.Context, i, n int) error {
 
 // write commits, unless the batch is all refusals and reads: those rest on a head
 // that was read, durable, after they arrived, from a server that is still the master.
-func (b *batch) write(ctx context.Context, commands int) error {
-	if len(b.commit.Entries) == 0 && len(b.commit.Writes) == 0 {
+func (b *batch) write(ctx context.Context) error {
+	if !b.hasWrites() {
 		return b.store.Confirm(ctx, b.commit.After.Position)
 	}
 	ctx, cancel := context.WithTimeout(ctx, b.Patience)
@@ -171,7 +195,7 @@ func (b *batch) write(ctx context.Context, commands int) error {
 	}
 	b.Mark.advance(b.commit.Head().Position)
 	if b.Observer != nil {
-		b.Observer.Committed(b.decisions, commands, time.Since(start))
+		b.Observer.Committed(b.decisions, b.commands, time.Since(start))
 	}
 	return nil
 }

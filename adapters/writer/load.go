@@ -23,15 +23,20 @@ func (b *batch) open(ctx context.Context) error {
 		return err
 	}
 	after := b.clock.uptime()
-	if err := b.Mark.check(ctx, b.store, marks, snapshot.Head.Position); err != nil {
+	head := snapshot.Head
+	if b.ahead != nil {
+		head = b.ahead.commit.Head()
+	} else if err := b.Mark.check(ctx, b.store, marks, head.Position); err != nil {
 		return err
 	}
-	b.state.Seq, b.othersQueued = snapshot.Head.Seq, snapshot.Queued
-	b.fill(keys, snapshot)
+	b.commit = redisstore.Commit{After: head, Now: snapshot.Now, State: b.state}
+	b.state.Seq, b.othersQueued = head.Seq, snapshot.Queued
+	if err := b.fill(keys, snapshot); err != nil {
+		return err
+	}
 	accepted, _ := b.state.Record(domain.ClockKey()).(*domain.Clock)
 	b.clockErr = b.clock.check(snapshot, before, after, accepted)
-	b.now = max(snapshot.Now, snapshot.Head.At)
-	b.commit = redisstore.Commit{After: snapshot.Head, Now: snapshot.Now, State: b.state}
+	b.now = max(snapshot.Now, head.At)
 	return nil
 }
 
@@ -55,13 +60,12 @@ func (b *batch) decideLoaded(ctx context.Context, i, n int, now domain.Time) (do
 		}
 		keys := append(b.needs(i, n+1), d.Missing...)
 		snapshot, err := b.store.Load(ctx, keys)
+		if err == nil {
+			err = b.fill(keys, snapshot)
+		}
 		if err != nil {
 			return domain.Decision{}, err
 		}
-		if snapshot.Head != b.commit.After {
-			return domain.Decision{}, redisstore.ErrConflict
-		}
-		b.fill(keys, snapshot)
 	}
 }
 
@@ -89,9 +93,18 @@ func (b *batch) needs(i, n int) []domain.Key {
 	return keys
 }
 
-func (b *batch) fill(keys []domain.Key, snapshot redisstore.Snapshot) {
+// fill adds a snapshot's records to the state, unless another writer has moved the head.
+func (b *batch) fill(keys []domain.Key, snapshot redisstore.Snapshot) error {
+	early := b.ahead != nil && snapshot.Head == b.ahead.commit.After
+	if !early && snapshot.Head != b.commit.After {
+		return redisstore.ErrConflict
+	}
 	b.state.Expect(len(keys))
 	for i, stored := range snapshot.Records {
+		// A snapshot from before the commit ahead lacks what that changes.
+		if early && b.state.LoadFrom(b.ahead.state, keys[i]) {
+			continue
+		}
 		if stored == "" {
 			b.state.Load(keys[i], nil)
 			continue
@@ -106,6 +119,7 @@ func (b *batch) fill(keys []domain.Key, snapshot redisstore.Snapshot) {
 		}
 		b.damaged[keys[i]] = err
 	}
+	return nil
 }
 
 // staleRiders finds the jobs whose guards do not hold, or are taken by an earlier

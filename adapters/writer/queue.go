@@ -8,7 +8,7 @@ import (
 
 const (
 	// batchCommands is the number of commands at which a batch takes no more jobs.
-	batchCommands = 1024
+	batchCommands = 512
 	// essentialShare is the part of a batch that essential jobs can fill while others wait.
 	essentialShare = batchCommands * 3 / 4
 )
@@ -75,6 +75,13 @@ func (w *Writer) CheckRoom(commands int) *domain.Refusal {
 	w.queue.mu.Lock()
 	defer w.queue.mu.Unlock()
 	return w.queue.checkRoom(&w.queue.other, commands)
+}
+
+// waiting returns the number of commands in both lanes.
+func (q *queue) waiting() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.essential.commands + q.other.commands
 }
 
 // topUp adds waiting jobs to unfinished ones. It waits only if there would be

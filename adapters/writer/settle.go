@@ -10,11 +10,10 @@ import (
 	"orderd/domain"
 )
 
-// runBatch answers as much of jobs as fits one commit, and returns those that are
-// unfinished.
-func (w *Writer) runBatch(ctx context.Context, jobs []*job) []*job {
-	b := &batch{Writer: w, jobs: jobs}
-	err := b.run(ctx)
+// settle answers the jobs of a batch that has ended with err, and returns those
+// that are unfinished.
+func (w *Writer) settle(ctx context.Context, b *batch, err error) []*job {
+	jobs := b.jobs
 	if errors.Is(err, redisstore.ErrFull) {
 		b = &batch{Writer: w, jobs: jobs, full: true}
 		err = b.run(ctx)

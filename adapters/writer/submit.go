@@ -84,7 +84,7 @@ func (w *Writer) Refused(command domain.Command, refusal *domain.Refusal) {
 }
 
 func (w *Writer) submit(r Request) ([]Result, *domain.Refusal) {
-	j := &job{Request: r, results: make([]Result, len(r.Commands)), queued: time.Now()}
+	j := &job{Request: r, results: make([]Result, len(r.Commands))}
 	for i, c := range r.Commands {
 		if refusal := c.Check(); refusal != nil {
 			if j.refusedEarly == nil {
@@ -96,12 +96,7 @@ func (w *Writer) submit(r Request) ([]Result, *domain.Refusal) {
 	if len(j.refusedEarly) == 1 && r.Rider == nil {
 		return j.results, nil
 	}
-	j.done.Add(1)
-	if refusal := w.queue.add(j); refusal != nil {
-		return nil, refusal
-	}
-	j.done.Wait()
-	if j.failure != nil && j.answered == 0 {
+	if w.await(j); j.failure != nil && j.answered == 0 {
 		return nil, j.failure
 	}
 	for i := j.answered; i < len(j.results); i++ {
@@ -122,17 +117,24 @@ func (w *Writer) Do(by string, command domain.Command) Result {
 // Probe goes once through the loop, and returns the reason if a command would now
 // be refused whatever it said. It also brings the mark up to date.
 func (w *Writer) Probe() *domain.Refusal {
-	_, refusal := w.Submit(Request{})
+	_, refusal := w.Now()
 	return refusal
 }
 
 // Now is Probe, and also returns the date that an event would be given.
 func (w *Writer) Now() (domain.Time, *domain.Refusal) {
-	j := &job{queued: time.Now()}
+	j := &job{}
+	w.await(j)
+	return j.now, j.failure
+}
+
+// await queues j, and returns once it is answered or has failed.
+func (w *Writer) await(j *job) {
+	j.queued = time.Now()
 	j.done.Add(1)
 	if refusal := w.queue.add(j); refusal != nil {
-		return 0, refusal
+		j.failure = refusal
+		return
 	}
 	j.done.Wait()
-	return j.now, j.failure
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"runtime"
+	"sync"
 	"time"
 
 	"orderd/adapters/redisstore"
@@ -23,8 +24,13 @@ const (
 	CodeInternal domain.Code = "internal"
 )
 
-// retryPause is the wait before Redis is tried again after an error.
-const retryPause = 50 * time.Millisecond
+const (
+	// retryPause is the wait before Redis is tried again after an error.
+	retryPause = 50 * time.Millisecond
+	// backlog is the number of waiting commands from which batches overlap. Fewer do
+	// better to wait for company, since each commit costs an fsync.
+	backlog = 128
+)
 
 // Options are a Writer's settings.
 type Options struct {
@@ -86,8 +92,33 @@ func (w *Writer) Run(ctx context.Context) {
 		if w.turns.await(ctx) {
 			jobs = w.queue.topUp(jobs) // with those that came meanwhile
 		}
-		jobs = w.runBatch(ctx, jobs)
+		jobs = w.runBatches(ctx, jobs)
 	}
+}
+
+// runBatches runs a batch of jobs and then, for as long as there is a backlog, decides
+// each next batch while Redis commits the one before. It returns the unfinished jobs.
+func (w *Writer) runBatches(ctx context.Context, jobs []*job) []*job {
+	b := &batch{Writer: w, jobs: jobs}
+	err := b.prepare(ctx)
+	for err == nil && b.canBeFollowed() && w.queue.waiting() >= backlog {
+		next := &batch{Writer: w, jobs: w.queue.topUp(nil), ahead: b}
+		var writing sync.WaitGroup
+		writing.Go(func() {
+			if err = b.write(ctx); err == nil {
+				w.settle(ctx, b, nil)
+			}
+		})
+		nextErr := next.prepare(ctx)
+		if writing.Wait(); err != nil {
+			return append(w.settle(ctx, b, err), next.jobs...)
+		}
+		b, err, next.ahead = next, nextErr, nil
+	}
+	if err == nil {
+		err = b.write(ctx)
+	}
+	return w.settle(ctx, b, err)
 }
 
 // report logs when writes stop or resume, and the cause changes.
