@@ -11,6 +11,7 @@ import (
 
 	"orderd/adapters/redisstore"
 	"orderd/adapters/stream"
+	"orderd/adapters/wait"
 	"orderd/domain"
 )
 
@@ -45,20 +46,13 @@ func (a *Archiver) slack() time.Duration { return a.Retention / 24 }
 
 // Run archives and trims until ctx ends.
 func (a *Archiver) Run(ctx context.Context) {
-	ticker := time.NewTicker(min(max(a.slack(), 500*time.Millisecond), time.Minute))
-	defer ticker.Stop()
-	trouble := ""
-	for {
+	pause := min(max(a.slack(), 500*time.Millisecond), time.Minute)
+	for trouble := ""; ctx.Err() == nil; wait.For(ctx, pause) {
 		if err := a.Round(ctx); err == nil {
 			trouble = ""
 		} else if ctx.Err() == nil && err.Error() != trouble {
 			trouble = err.Error()
 			a.Log.Warn("old events stay in Redis", "cause", err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"orderd/adapters/redisstore"
+	"orderd/adapters/wait"
 )
 
 const (
@@ -51,19 +52,12 @@ func (m *Member) Renew(ctx context.Context) error {
 
 // Keep renews the claim until ctx ends, and then gives it up.
 func (m *Member) Keep(ctx context.Context) {
-	ticker := time.NewTicker(renewEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-			_ = m.Renew(ctx) // the writer reports a fault of Redis, and the archiver one of the folder
-		case <-ctx.Done():
-			_ = m.store.Enrol(context.WithoutCancel(ctx), m.id, 0, 0) // else it runs out
-			if m.folder != "" {
-				_ = os.Remove(m.token(m.id))
-			}
-			return
-		}
+	for wait.For(ctx, renewEvery) {
+		_ = m.Renew(ctx) // the writer reports a fault of Redis, and the archiver one of the folder
+	}
+	_ = m.store.Enrol(context.WithoutCancel(ctx), m.id, 0, 0) // else it runs out
+	if m.folder != "" {
+		_ = os.Remove(m.token(m.id))
 	}
 }
 

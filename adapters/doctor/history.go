@@ -9,6 +9,7 @@ import (
 
 	"orderd/adapters/redisstore"
 	"orderd/adapters/stream"
+	"orderd/adapters/wait"
 	"orderd/adapters/writer"
 	"orderd/domain"
 	"orderd/projections"
@@ -93,7 +94,7 @@ func (shop Shop) lag(ctx context.Context, head uint64, checkpoint domain.Positio
 	const c check = "projection lag"
 	later := checkpoint
 	if err == nil && checkpoint.Seq < head {
-		time.Sleep(secondLook)
+		wait.For(ctx, secondLook)
 		later, err = shop.checkpoint(ctx)
 	}
 	switch behind := head - min(head, later.Seq); {

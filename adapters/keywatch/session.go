@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"orderd/adapters/wait"
 	"orderd/domain"
 )
 
@@ -47,21 +48,21 @@ func (w *Watcher) runSession(ctx, stop context.Context) error {
 	}
 	for stop.Err() == nil {
 		began := time.Now()
-		wait, err := s.step(ctx)
+		idle, err := s.step(ctx)
 		switch {
 		case errors.As(err, &storeError{}):
 			w.report(err)
-			pause(stop, retryPause)
+			wait.For(stop, retryPause)
 		case err != nil:
 			return err
-		case wait > 0:
+		case idle > 0:
 			w.report(nil)
 			select {
 			case <-stop.Done():
 			case <-w.inbox.ring:
-			case <-time.After(wait):
+			case <-time.After(idle):
 			}
-			pause(stop, gather-time.Since(began))
+			wait.For(stop, gather-time.Since(began))
 		}
 	}
 	return s.drain(ctx)
@@ -176,12 +177,12 @@ func (s *session) step(ctx context.Context) (time.Duration, error) {
 	if err := s.plan(ctx); err != nil {
 		return 0, err
 	}
-	wait, err := s.fillBatch(ctx)
+	idle, err := s.fillBatch(ctx)
 	if err == nil {
 		err = s.commitBatch(ctx)
 	}
 	if s.inbox.backlog() >= pageSize || s.scan.busy() || s.recheck.busy() {
-		wait = 0
+		idle = 0
 	}
-	return wait, err
+	return idle, err
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"orderd/adapters/redisstore"
+	"orderd/adapters/wait"
 	"orderd/adapters/writer"
 )
 
@@ -62,7 +63,7 @@ func (w *Watcher) Run(stop context.Context) {
 	for stop.Err() == nil {
 		if err := w.runSession(ctx, stop); err != nil && stop.Err() == nil {
 			w.report(err)
-			pause(stop, retryPause)
+			wait.For(stop, retryPause)
 		}
 	}
 }
@@ -76,11 +77,4 @@ func (w *Watcher) report(err error) {
 		w.log.Info("watching keys again")
 	}
 	w.troubled = err != nil
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/go-redsync/redsync/v4"
 	"github.com/redis/go-redis/v9"
+
+	"orderd/adapters/wait"
 )
 
 const (
@@ -38,10 +40,7 @@ func Hold(ctx context.Context, client redis.UniversalClient, key string, log *sl
 		} else if !isTaken(err) && ctx.Err() == nil {
 			log.Debug("cannot take a lease", "key", key, "cause", err)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(retryEvery):
-		}
+		wait.For(ctx, retryEvery)
 	}
 }
 
@@ -67,12 +66,7 @@ func run(ctx context.Context, mutex *redsync.Mutex, job func(context.Context)) (
 
 // renew returns when ctx ends or the lease is lost.
 func renew(ctx context.Context, mutex *redsync.Mutex) (lost bool) {
-	for {
-		select {
-		case <-ctx.Done():
-			return false
-		case <-time.After(min(renewEvery, time.Until(mutex.Until()))):
-		}
+	for wait.For(ctx, min(renewEvery, time.Until(mutex.Until()))) {
 		inTime, cancel := context.WithDeadline(ctx, mutex.Until())
 		_, err := mutex.ExtendContext(inTime)
 		cancel()
@@ -80,9 +74,9 @@ func renew(ctx context.Context, mutex *redsync.Mutex) (lost bool) {
 			return true
 		}
 	}
+	return false
 }
 
 func isTaken(err error) bool {
-	var taken *redsync.ErrTaken
-	return errors.As(err, &taken)
+	return errors.As(err, new(*redsync.ErrTaken))
 }

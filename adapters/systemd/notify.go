@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/coreos/go-systemd/v22/daemon"
+
+	"orderd/adapters/wait"
 )
 
 const (
@@ -65,10 +67,8 @@ func Supervise(ctx context.Context, look func() Health) {
 		if !ready {
 			pause = min(beat, startingBeat)
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, pause) {
 			return
-		case <-time.After(pause):
 		}
 	}
 }

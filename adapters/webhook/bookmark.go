@@ -13,6 +13,8 @@ import (
 
 	"github.com/google/renameio/v2"
 	"github.com/redis/go-redis/v9"
+
+	"orderd/adapters/wait"
 )
 
 // bookmarkEvery bounds the deliveries that the loss of Redis makes twice.
@@ -84,14 +86,7 @@ func (o *Outbox) bookmark(ctx context.Context) error {
 
 // keepBookmark runs until ctx ends. A bookmark that is old only causes duplicates.
 func (o *Outbox) keepBookmark(ctx context.Context) {
-	ticker := time.NewTicker(bookmarkEvery)
-	defer ticker.Stop()
-	for troubled := false; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	for troubled := false; wait.For(ctx, bookmarkEvery); {
 		err := o.bookmark(ctx)
 		if err != nil && !troubled && ctx.Err() == nil && !errors.Is(err, redis.Nil) {
 			o.log.Warn("cannot save how far webhook deliveries have come", "cause", err)

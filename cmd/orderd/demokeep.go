@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"orderd/adapters/client"
+	"orderd/adapters/wait"
 	"orderd/domain"
 )
 
@@ -75,15 +76,7 @@ func (a *app) announceSale(d *daemon) error {
 
 // dawdle waits for a random time of up to most, and reports whether ctx still lasts.
 func dawdle(ctx context.Context, most time.Duration) bool {
-	return sleepUnlessDone(ctx, rand.N(most)) //nolint:gosec // play-acting
-}
-
-func sleepUnlessDone(ctx context.Context, span time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(span):
-	}
-	return ctx.Err() == nil
+	return wait.For(ctx, rand.N(most)) //nolint:gosec // play-acting
 }
 
 type livelySale struct{ daemon *client.Client }
@@ -99,7 +92,7 @@ func (s livelySale) try(ctx context.Context, command domain.Command) (bool, erro
 
 // deliver tops the shelves up, too seldom to keep everything in stock.
 func (s livelySale) deliver(ctx context.Context) error {
-	for sleepUnlessDone(ctx, deliveryEvery) {
+	for wait.For(ctx, deliveryEvery) {
 		for _, good := range demoGoods {
 			stock, err := s.daemon.Stock(ctx, good.sku)
 			if err == nil && stock.Available < good.stock/2 {
@@ -139,7 +132,7 @@ func (s livelySale) visit(ctx context.Context, n int) error {
 	case kind < 12:
 		err = s.pay(ctx, id, good.price)
 	case kind < 14:
-		sleepUnlessDone(ctx, livelyHold)
+		wait.For(ctx, livelyHold)
 		err = s.pay(ctx, id, good.price)
 	case kind < 16:
 		_, err = s.try(ctx, &domain.Cancel{OrderID: id, Reason: "changed their mind"})
@@ -151,7 +144,7 @@ func (s livelySale) visit(ctx context.Context, n int) error {
 func (s livelySale) pay(ctx context.Context, orderID string, amount int64) error {
 	payment := &domain.Pay{OrderID: orderID, PaymentID: "pay-" + orderID, Amount: &amount}
 	paid, err := s.try(ctx, payment)
-	if err != nil || !sleepUnlessDone(ctx, time.Minute) {
+	if err != nil || !wait.For(ctx, time.Minute) {
 		return err
 	}
 	if paid {

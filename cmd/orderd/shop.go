@@ -12,6 +12,7 @@ import (
 	"orderd/adapters/metrics"
 	"orderd/adapters/redisstore"
 	"orderd/adapters/stream"
+	"orderd/adapters/wait"
 	"orderd/adapters/writer"
 	"orderd/domain"
 	"orderd/projections"
@@ -94,10 +95,8 @@ func (s *shop) project(ctx context.Context) {
 		if earlier := s.stopped.Swap(&err); earlier == nil || (*earlier).Error() != err.Error() {
 			s.log.Error("the views have stopped; run orderd audit verify", "cause", err)
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, reprojectEvery) {
 			return
-		case <-time.After(reprojectEvery):
 		}
 	}
 }
