@@ -33,7 +33,7 @@ type shop struct {
 }
 
 func startShop(t *testing.T, server *redistest.Server, triggers bridge.Triggers) *shop {
-	conn, err := redisstore.Connect(t.Context(), redisstore.Target{URL: server.URL + "/2", Durability: redisstore.DurabilityAuto})
+	conn, err := redisstore.Connect(t.Context(), redisstore.Target{URL: server.URL + "/2"})
 	require.NoError(t, err)
 	mark, err := writer.OpenMark(filepath.Join(t.TempDir(), "head"), nil)
 	require.NoError(t, err)

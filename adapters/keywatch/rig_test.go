@@ -39,7 +39,7 @@ func newRig(t testing.TB, args ...string) *rig {
 }
 
 func (r *rig) newStore() *redisstore.Store {
-	conn, err := redisstore.Connect(r.t.Context(), redisstore.Target{URL: r.ours.URL, Durability: redisstore.DurabilityAuto})
+	conn, err := redisstore.Connect(r.t.Context(), redisstore.Target{URL: r.ours.URL})
 	require.NoError(r.t, err)
 	r.t.Cleanup(func() { _ = conn.Close() })
 	return redisstore.New(conn, redisstore.Options{Shop: "default"})

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"orderd/adapters/config"
 )
 
 const (
@@ -30,7 +32,7 @@ type Target struct {
 	URL, Socket string
 	// TLS replaces the defaults of a rediss:// URL.
 	TLS        *tls.Config
-	Durability Durability
+	Durability config.Durability
 }
 
 // Conn is a pool of connections to one Redis, which the stores of all shops share.

@@ -10,19 +10,8 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
-)
 
-// Durability is the operator's word on how Redis keeps acknowledged writes.
-type Durability string
-
-// The values of redis.durability.
-const (
-	// DurabilityAuto finds out from the server.
-	DurabilityAuto Durability = "auto"
-	// DurabilityFsync vouches for appendfsync always on a server that forbids CONFIG.
-	DurabilityFsync Durability = "fsync"
-	// DurabilityNone accepts the loss of acknowledged writes.
-	DurabilityNone Durability = "none"
+	"orderd/adapters/config"
 )
 
 const (
@@ -121,7 +110,7 @@ func (c *Conn) examine(ctx context.Context, master *redis.Client) (terms, error)
 	}
 	r := replicationOf(info)
 	t := terms{master: master, replicationID: r.id}
-	if c.target.Durability == DurabilityNone {
+	if c.target.Durability == config.DurabilityNone {
 		return t, nil
 	}
 	if !r.isMaster {
@@ -172,7 +161,7 @@ func (c *Conn) examineDisk(ctx context.Context, master *redis.Client, info *redi
 	switch fsync := settings["appendfsync"]; {
 	case settings["no-appendfsync-on-rewrite"] == "yes":
 		return false, lossy("no-appendfsync-on-rewrite is on", "set no-appendfsync-on-rewrite to no")
-	case fsync == "always", fsync == "" && c.target.Durability == DurabilityFsync:
+	case fsync == "always", fsync == "" && c.target.Durability == config.DurabilityFsync:
 		return false, nil
 	case atLeast(info.Item("Server", "redis_version"), 7, 2) && fsync != "no":
 		return true, nil

@@ -25,7 +25,7 @@ type rig struct {
 
 func newRig(t *testing.T, url string, adjust ...func(*Writer)) *rig {
 	t.Helper()
-	conn, err := redisstore.Connect(t.Context(), redisstore.Target{URL: url, Durability: redisstore.DurabilityAuto})
+	conn, err := redisstore.Connect(t.Context(), redisstore.Target{URL: url})
 	require.NoError(t, err)
 	mark, err := OpenMark(filepath.Join(t.TempDir(), "head"), nil)
 	require.NoError(t, err)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"log/slog"
@@ -51,6 +52,11 @@ func (a *app) loadConfig(cmd *cobra.Command) (config.Config, error) {
 		Getenv:       os.Getenv,
 		Flags:        flags,
 	})
+}
+
+// settingsFile names the file that loadConfig reads, if it exists.
+func (a *app) settingsFile() string {
+	return cmp.Or(a.configFile, os.Getenv("ORDERD_CONFIG"), config.SystemFile)
 }
 
 // logger returns the configured logger, which writes to stderr.

@@ -1,18 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"orderd/adapters/config"
 	"orderd/adapters/doctor"
-	"orderd/adapters/redisserver"
 )
 
 func init() { register(newDoctor) }
@@ -29,8 +26,7 @@ The daemon may be running. The exit status is 1 if a check fails; a warning leav
 			if err != nil {
 				return err
 			}
-			findings := append(examineStores(cmd.Context(), shop),
-				doctor.Files(shop.cfg, cmp.Or(a.configFile, os.Getenv("ORDERD_CONFIG"), config.SystemFile))...)
+			findings := append(examineStores(cmd.Context(), shop), doctor.Files(shop.cfg, a.settingsFile())...)
 			healthy := !slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Level == doctor.Fail })
 			if a.json {
 				err = a.printJSON(struct {
@@ -50,22 +46,19 @@ The daemon may be running. The exit status is 1 if a check fails; a warning leav
 	return cmd
 }
 
-func examineStores(ctx context.Context, shop localShop) []doctor.Finding {
-	// The history is read whatever the server's settings. They are judged as configured.
-	reading := shop.cfg
-	if reading.Redis.Durability == config.DurabilityAuto {
-		reading.Redis.Durability = config.DurabilityNone
+func examineStores(ctx context.Context, local localShop) []doctor.Finding {
+	// An unfit server must still be read, but the operator's word on fsync counts.
+	durability := config.DurabilityNone
+	if local.cfg.Redis.Durability == config.DurabilityFsync {
+		durability = config.DurabilityFsync
 	}
-	link, err := openRedis(ctx, reading, redisserver.Attach, nil, nil)
+	shop, err := local.open(ctx, durability)
 	if err != nil {
 		return []doctor.Finding{doctor.Unreachable(err)}
 	}
-	defer link.Close()
-	store := link.store(shop.cfg, shop.name)
-	findings := doctor.Redis(ctx, shop.cfg, store)
-	history := historyOf(shop.cfg, shop.name, store)
-	return append(findings, doctor.History(ctx, doctor.Shop{
-		Store: store, History: history, ViewsFile: shop.folder.views(), MarkFile: shop.folder.mark(), MaxClockJump: shop.cfg.Clock.MaxJump,
+	defer shop.Close()
+	return append(doctor.Redis(ctx, shop.cfg, shop.store), doctor.History(ctx, doctor.Shop{
+		Store: shop.store, History: shop.history, ViewsFile: shop.folder.views(), MarkFile: shop.folder.mark(), MaxClockJump: shop.cfg.Clock.MaxJump,
 	})...)
 }
 

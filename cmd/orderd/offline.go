@@ -79,23 +79,27 @@ type offlineShop struct {
 	history stream.LiveSource
 }
 
-// openShop connects to the shop's Redis, and starts the private one if no daemon
-// is running it. The caller must close the shop.
+// openShop opens the shop that cmd names. The caller must close it.
 func (a *app) openShop(cmd *cobra.Command) (*offlineShop, error) {
 	local, err := a.findShop(cmd)
 	if err != nil {
 		return nil, err
 	}
 	// Reading loses nothing, whatever the server's settings.
+	return local.open(cmd.Context(), config.DurabilityNone)
+}
+
+// open connects to the shop's Redis, and starts the private one if no daemon is running it.
+func (local localShop) open(ctx context.Context, durability config.Durability) (*offlineShop, error) {
 	reading := local.cfg
-	reading.Redis.Durability = config.DurabilityNone
-	link, err := openRedis(cmd.Context(), reading, redisserver.Attach, nil, nil)
+	reading.Redis.Durability = durability
+	link, err := openRedis(ctx, reading, redisserver.Attach, nil, nil)
 	if err != nil {
 		return nil, err
 	}
 	s := &offlineShop{localShop: local, redis: link, store: link.store(local.cfg, local.name)}
 	s.history = historyOf(local.cfg, local.name, s.store)
-	if s.isUnknown(cmd.Context()) {
+	if s.isUnknown(ctx) {
 		return nil, errors.Join(fmt.Errorf("there is no shop %q in the settings, in %s or in Redis; check --shop", s.name, s.cfg.Data), link.Close())
 	}
 	return s, nil

@@ -29,6 +29,7 @@ func TestToolsFindShopsWithoutTheSettings(t *testing.T) {
 		require.Contains(t, slip.stderr, `there is no shop "ue"`)
 	}
 	require.NoFileExists(t, filepath.Join(files, "slip"))
+	require.Contains(t, tool("doctor", "--shop", "ue").stdout, `there is no shop "ue"`)
 
 	require.NoError(t, server.Client().FlushAll(t.Context()).Err())
 	result := printedAs[restored](t, tool("restore", "--json"))

@@ -40,7 +40,7 @@ func openRedis(ctx context.Context, cfg config.Config, open privateOpener, log *
 		loading = func() {}
 	}
 	link := &redisLink{shops: cfg.ShopNames()}
-	target := redisstore.Target{URL: cfg.Redis.URL.Reveal(), Durability: redisstore.Durability(cfg.Redis.Durability)}
+	target := redisstore.Target{URL: cfg.Redis.URL.Reveal(), Durability: cfg.Redis.Durability}
 	var err error
 	if cfg.Redis.Private() {
 		link.private, err = open(ctx, redisserver.Options{

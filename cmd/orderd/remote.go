@@ -62,7 +62,7 @@ func (a *app) connect(cmd *cobra.Command) (*client.Client, error) {
 		return nil, wrongUsage{err}
 	}
 	options := client.Options{Server: server.String(), Shop: cmd.Flag("shop").Value.String()}
-	options.Token, err = tokenFor(server, cfg.HTTP, cmp.Or(a.configFile, os.Getenv("ORDERD_CONFIG"), config.SystemFile))
+	options.Token, err = tokenFor(server, cfg.HTTP, a.settingsFile())
 	if err == nil && server.Scheme == "https" && cfg.HTTP.TLS.CertFile != "" {
 		options.TLS, err = trusting(cfg.HTTP.TLS.CertFile, server.Hostname())
 	}
