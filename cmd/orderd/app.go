@@ -12,6 +12,9 @@ import (
 	"orderd/adapters/config"
 )
 
+// outputBuffer is for results that are printed as they come.
+const outputBuffer = 64 << 10
+
 // app is what every subcommand is given. Results go to stdout; logs, progress
 // and errors go to stderr.
 type app struct {

@@ -13,9 +13,6 @@ import (
 	"orderd/projections/audit"
 )
 
-// storyBuffer holds a short story back, so that the progress bar stays until the end.
-const storyBuffer = 64 << 10
-
 func newAuditOrder(a *app) *cobra.Command {
 	return storyCommand(a, &cobra.Command{
 		Use:   "order ID",
@@ -54,7 +51,8 @@ func storyCommand[State any](a *app, cmd *cobra.Command, noun string,
 		var head domain.Position
 		err := a.withHistory(cmd, "reading", func(h audited) (err error) {
 			story.History = h.History
-			page.out = bufio.NewWriterSize(h.stdout, storyBuffer)
+			// A short story is held back, so that the progress bar stays until the end.
+			page.out = bufio.NewWriterSize(h.stdout, outputBuffer)
 			state, head, err = tell(story, cmd.Context(), args[0])
 			return err
 		})

@@ -1,14 +1,17 @@
 package main
 
 import (
+	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 
 	"github.com/gobwas/glob"
+	"github.com/segmentio/encoding/json"
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"orderd/adapters/api"
 	"orderd/adapters/client"
@@ -37,7 +40,7 @@ is one event as it is stored.`,
 			if _, err := feed.NewFilter(filter.Types, ""); err != nil {
 				return usageError("--type: %v", err)
 			}
-			printer := eventPrinter{app: a}
+			printer := eventPrinter{out: a.stdout, json: a.json}
 			if pattern := filter.OrderID; pattern != glob.QuoteMeta(pattern) {
 				var err error
 				if printer.orders, err = glob.Compile(pattern); err != nil {
@@ -71,25 +74,48 @@ is one event as it is stored.`,
 }
 
 type eventPrinter struct {
-	*app
+	out  io.Writer
+	json bool
 	// orders is nil unless the daemon, which matches only whole IDs, cannot do the filtering.
 	orders *glob.Pattern
 }
 
+// printAll fetches a page while it prints the one before.
 func (p eventPrinter) printAll(ctx context.Context, daemon *client.Client, filter client.EventFilter, after string) error {
-	for after != "" {
-		page, err := daemon.Events(ctx, filter, client.Page{Limit: api.MaxPageSize, After: after})
-		if err != nil {
-			return err
+	pages := make(chan api.EventPage)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		defer close(pages)
+		for after != "" {
+			page, err := daemon.Events(ctx, filter, client.Page{Limit: api.MaxPageSize, After: after})
+			if err != nil {
+				return err
+			}
+			select {
+			case pages <- page:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+			after = page.Next
 		}
-		for _, payload := range page.Events {
-			if err := p.print(payload); err != nil {
+		return nil
+	})
+	group.Go(func() error {
+		out := bufio.NewWriterSize(p.out, outputBuffer)
+		p.out = out
+		for page := range pages {
+			for _, payload := range page.Events {
+				if err := p.print(payload); err != nil {
+					return err
+				}
+			}
+			if err := out.Flush(); err != nil {
 				return err
 			}
 		}
-		after = page.Next
-	}
-	return nil
+		return nil
+	})
+	return group.Wait()
 }
 
 // picks also takes the pattern as it stands, since an ID may hold braces.
@@ -101,17 +127,20 @@ func (p eventPrinter) print(payload []byte) error {
 	var e struct {
 		Seq     uint64           `json:"seq"`
 		Type    domain.EventType `json:"type"`
-		At      domain.Time      `json:"at"`
+		At      string           `json:"at"`
 		OrderID string           `json:"order_id"`
 		Data    json.RawMessage  `json:"data"`
 	}
-	err := json.Unmarshal(payload, &e)
+	var err error
+	if !p.json || p.orders != nil {
+		_, err = json.Parse(payload, &e, json.ZeroCopy)
+	}
 	switch {
 	case err != nil, !p.picks(e.OrderID):
 	case p.json:
-		_, err = fmt.Fprintf(p.stdout, "%s\n", payload)
+		_, err = fmt.Fprintf(p.out, "%s\n", payload)
 	default:
-		_, err = fmt.Fprintln(p.stdout, printable(fmt.Sprintf("%-7d %s  %-15s  %-8s  %s", e.Seq, e.At, e.Type, e.OrderID, e.Data)))
+		_, err = fmt.Fprintln(p.out, printable(fmt.Sprintf("%-7d %s  %-15s  %-8s  %s", e.Seq, e.At, e.Type, e.OrderID, e.Data)))
 	}
 	return err
 }

@@ -52,7 +52,7 @@ func (a *app) runQuery(cmd *cobra.Command, query string, asCSV bool) error {
 	}
 	defer func() { _ = views.Close() }() // it wrote nothing
 
-	out := bufio.NewWriterSize(a.stdout, 64<<10)
+	out := bufio.NewWriterSize(a.stdout, outputBuffer)
 	var format resultFormat
 	switch {
 	case a.json:

@@ -2,15 +2,13 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/csv"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
 
-	"github.com/rivo/uniseg"
+	"github.com/segmentio/encoding/json"
 
 	"orderd/projections"
 )
@@ -31,6 +29,8 @@ func cellText(value any) string {
 		return v
 	case []byte:
 		return hex.EncodeToString(v)
+	case int64:
+		return strconv.FormatInt(v, 10)
 	case float64:
 		return strconv.FormatFloat(v, 'f', -1, 64)
 	default:
@@ -42,16 +42,13 @@ func cellText(value any) string {
 // columns' widths, which later blocks can only widen.
 type textResult struct {
 	out    *bufio.Writer
-	widths []int
-	block  [][]string
+	widths columns
+	block  table
 }
 
 const textBlockRows = 500
 
-func (t *textResult) Header(columns []string) error {
-	t.widths = make([]int, len(columns))
-	return t.Row(headerRow(columns))
-}
+func (t *textResult) Header(columns []string) error { return t.Row(headerRow(columns)) }
 
 func headerRow(columns []string) []any {
 	values := make([]any, len(columns))
@@ -65,7 +62,6 @@ func (t *textResult) Row(values []any) error {
 	cells := make([]string, len(values))
 	for i, value := range values {
 		cells[i] = printable(cellText(value))
-		t.widths[i] = max(t.widths[i], uniseg.StringWidth(cells[i]))
 	}
 	if t.block = append(t.block, cells); len(t.block) < textBlockRows {
 		return nil
@@ -73,20 +69,10 @@ func (t *textResult) Row(values []any) error {
 	return t.finish()
 }
 
-func (t *textResult) finish() (err error) {
-	for _, cells := range t.block {
-		gap := 0
-		for i, cell := range cells {
-			if cell != "" { // so that no line ends in spaces
-				_, _ = t.out.WriteString(strings.Repeat(" ", gap) + cell)
-				gap = 0
-			}
-			gap += t.widths[i] - uniseg.StringWidth(cell) + 2
-		}
-		err = t.out.WriteByte('\n')
-	}
+func (t *textResult) finish() error {
+	block := t.block
 	t.block = t.block[:0]
-	return err
+	return t.widths.print(t.out, block)
 }
 
 // csvResult is CSV with a header, in which no text is a formula to a spreadsheet.
@@ -129,25 +115,12 @@ func (c *csvResult) finish() error {
 
 // jsonResult is an array of objects, one to a line, with keys in the columns' order.
 type jsonResult struct {
-	out     *bufio.Writer
-	keys    []string
-	rows    int
-	encoded bytes.Buffer
-	encoder *json.Encoder
+	out  *bufio.Writer
+	keys []string
+	rows int
 }
 
-func newJSONResult(out *bufio.Writer) *jsonResult {
-	j := &jsonResult{out: out}
-	j.encoder = json.NewEncoder(&j.encoded)
-	j.encoder.SetEscapeHTML(false)
-	return j
-}
-
-func (j *jsonResult) encode(value any) ([]byte, error) {
-	j.encoded.Reset()
-	err := j.encoder.Encode(value)
-	return bytes.TrimSpace(j.encoded.Bytes()), err
-}
+func newJSONResult(out *bufio.Writer) *jsonResult { return &jsonResult{out: out} }
 
 // Header renames a repeated column, as a join gives, since a JSON reader would
 // drop one of the two: a second id becomes id:1.
@@ -159,7 +132,7 @@ func (j *jsonResult) Header(columns []string) error {
 			name = column + ":" + strconv.Itoa(n)
 		}
 		taken[name] = true
-		key, err := j.encode(name)
+		key, err := json.Append(nil, name, 0)
 		if err != nil {
 			return err
 		}
@@ -168,24 +141,23 @@ func (j *jsonResult) Header(columns []string) error {
 	return j.out.WriteByte('[')
 }
 
-func (j *jsonResult) Row(values []any) error {
+func (j *jsonResult) Row(values []any) (err error) {
+	line := j.out.AvailableBuffer()
 	if j.rows++; j.rows > 1 {
-		_, _ = j.out.WriteString(",\n")
+		line = append(line, ",\n"...)
 	}
-	before := "{"
+	before := byte('{')
 	for i, value := range values {
 		if blob, isBlob := value.([]byte); isBlob {
 			value = cellText(blob)
 		}
-		text, err := j.encode(value)
-		if err != nil {
+		if line, err = json.Append(append(append(line, before), j.keys[i]...), value, 0); err != nil {
 			return err
 		}
-		_, _ = j.out.WriteString(before + j.keys[i])
-		_, _ = j.out.Write(text)
-		before = ","
+		before = ','
 	}
-	return j.out.WriteByte('}')
+	_, err = j.out.Write(append(line, '}'))
+	return err
 }
 
 func (j *jsonResult) finish() error {

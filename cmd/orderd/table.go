@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"strconv"
@@ -10,8 +11,16 @@ import (
 	"github.com/rivo/uniseg"
 )
 
+// isPlain reports whether text is printable ASCII, which needs no Unicode tables.
+func isPlain(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
+}
+
 // printable escapes what a terminal would obey or hide in a user's text.
 func printable(text string) string {
+	if isPlain(text) {
+		return text
+	}
 	var out strings.Builder
 	for _, r := range text {
 		// The joiners are part of ordinary spelling in some scripts, and of emoji.
@@ -36,22 +45,41 @@ func (t *table) add(cells ...any) {
 	*t = append(*t, row)
 }
 
-// print aligns by width on the screen, which text/tabwriter gets wrong for wide scripts.
-func (t *table) print(w io.Writer) error {
-	widths := map[int]int{}
-	for _, row := range *t {
+func (t *table) print(w io.Writer) error { return new(columns).print(w, *t) }
+
+// columns are a table's widths on the screen, which text/tabwriter gets wrong for wide scripts.
+type columns []int
+
+// print widens the columns to fit rows, and writes those.
+func (c *columns) print(w io.Writer, rows table) error {
+	for _, row := range rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], uniseg.StringWidth(cell))
+			if i == len(*c) {
+				*c = append(*c, 0)
+			}
+			(*c)[i] = max((*c)[i], screenWidth(cell))
 		}
 	}
-	var out strings.Builder
-	for _, row := range *t {
-		var line strings.Builder
+	var out bytes.Buffer
+	for _, row := range rows {
+		gap := 0
 		for i, cell := range row {
-			line.WriteString(cell + strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell)+2))
+			if cell != "" { // so that no line ends in spaces
+				out.WriteString(strings.Repeat(" ", gap))
+				out.WriteString(cell)
+				gap = 0
+			}
+			gap += (*c)[i] - screenWidth(cell) + 2
 		}
-		out.WriteString(strings.TrimRight(line.String(), " ") + "\n")
+		out.WriteByte('\n')
 	}
-	_, err := io.WriteString(w, out.String())
+	_, err := out.WriteTo(w)
 	return err
+}
+
+func screenWidth(text string) int {
+	if isPlain(text) {
+		return len(text)
+	}
+	return uniseg.StringWidth(text)
 }
