@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -23,7 +24,7 @@ func TestWatchedKeysInOrderdsOwnRedis(t *testing.T) {
 	events := func() []string { return d.rows("SELECT key, db, inferred FROM expired_keys ORDER BY seq") }
 
 	d.expect(http.StatusCreated, "POST", "/v1/orders", `{"id":"own","ttl":"50ms"}`)
-	d.eventually("the daemon watches", func() bool { return client.PubSubNumPat(t.Context()).Val() > 0 })
+	d.eventually("the daemon watches", func() bool { return strings.Contains(d.log(), "added to notify-keyspace-events") })
 	require.NoError(t, client.Set(t.Context(), "coupon:1", 1, 100*time.Millisecond).Err())
 	d.eventually("the key is reported", func() bool { return len(events()) > 0 })
 

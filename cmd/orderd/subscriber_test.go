@@ -19,6 +19,7 @@ import (
 
 // TestAStockWatermillServiceConsumesTheEvents uses nothing of orderd's on the consuming side.
 func TestAStockWatermillServiceConsumesTheEvents(t *testing.T) {
+	t.Parallel()
 	type OrderPlaced struct {
 		OrderID string `json:"order_id"`
 		Data    struct{ Customer string }
