@@ -5,10 +5,8 @@ import (
 	"errors"
 	"io"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
-	"orderd/adapters/eventfile"
 	"orderd/adapters/writer"
 	"orderd/domain"
 	"orderd/projections/audit"
@@ -28,37 +26,6 @@ verifies its hash chain, and changes nothing. The daemon may be running.`,
 	cmd.PersistentFlags().StringArray("expect", nil, "require the history to pass through `SEQ:HASH`, a head noted earlier; may be repeated")
 	cmd.AddCommand(newAuditVerify(a), newAuditOrder(a), newAuditSKU(a), newAuditDay(a), newAuditExport(a))
 	return cmd
-}
-
-// addFromFlag lets cmd read an export in place of a shop.
-func addFromFlag(cmd *cobra.Command) {
-	cmd.PersistentFlags().String("from", "", "read the history from this export `FILE` (- for standard input), with no Redis or data folder")
-}
-
-// exportFile is the history that --from names.
-type exportFile struct{ *eventfile.Reader }
-
-func (a *app) openExport(cmd *cobra.Command) (file exportFile, err error) {
-	for _, other := range []string{"data", "redis", "shop"} {
-		if cmd.Flag(other).Changed {
-			return file, usageError("--from and --%s name two histories; give one of them", other)
-		}
-	}
-	if path := cmd.Flag("from").Value.String(); path == "-" {
-		file.Reader, err = eventfile.NewReader(a.stdin, "standard input")
-	} else {
-		file.Reader, err = eventfile.Open(path)
-	}
-	return file, err
-}
-
-// Read refuses an empty file, which is what a failed export through a pipe leaves.
-func (f exportFile) Read(ctx context.Context, after uint64, limit int) ([]domain.Entry, error) {
-	page, err := f.Reader.Read(ctx, after, limit)
-	if err == nil && after == 0 && len(page) == 0 {
-		return nil, errors.New("the export is empty")
-	}
-	return page, err
 }
 
 // audited is the history that an audit subcommand reads.
@@ -120,7 +87,7 @@ func (h *audited) attach(ctx context.Context, shop *offlineShop) (int64, error) 
 		return 0, err
 	}
 	h.Source = shop.history
-	h.Anchors = append(h.Anchors, audit.StateAnchor(head), audit.Anchor{Position: mark, Name: "the saved mark " + shop.folder.mark()})
+	h.Anchors = append(h.Anchors, audit.StateAnchor(head), shop.markAnchor(mark))
 	if head.Seq > 0 {
 		h.End = head.Seq // a daemon under load could stay ahead for good
 	}
@@ -129,6 +96,10 @@ func (h *audited) attach(ctx context.Context, shop *offlineShop) (int64, error) 
 		Views: shop.folder.views(),
 	}
 	return int64(head.Seq), nil
+}
+
+func (local localShop) markAnchor(mark domain.Position) audit.Anchor {
+	return audit.Anchor{Position: mark, Name: "the saved mark " + local.folder.mark()}
 }
 
 func expectedHeads(cmd *cobra.Command) ([]audit.Anchor, error) {
@@ -148,17 +119,4 @@ func expectedHeads(cmd *cobra.Command) ([]audit.Anchor, error) {
 		anchors = append(anchors, audit.Anchor{Position: position, Name: "--expect"})
 	}
 	return anchors, nil
-}
-
-// afterBar is a terminal's output, which ends the progress bar rather than be drawn over.
-type afterBar struct {
-	io.Writer
-	bar *progressbar.ProgressBar
-}
-
-func (w afterBar) Write(text []byte) (int, error) {
-	if !w.bar.IsFinished() {
-		_ = w.bar.Finish()
-	}
-	return w.Writer.Write(text)
 }

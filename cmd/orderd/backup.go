@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"orderd/adapters/archive"
-	"orderd/adapters/stream"
 	"orderd/adapters/writer"
 	"orderd/domain"
+	"orderd/projections/audit"
 )
 
 func init() { register(newBackup) }
@@ -84,39 +84,32 @@ func (a *app) backup(ctx context.Context, shop *offlineShop, path string) (domai
 	bar := a.progressBar("backing up", int64(head.Seq))
 	defer func() { _ = bar.Finish() }()
 	draft := filepath.Join(filepath.Dir(path), ".backup-"+rand.Text())
-	_, err = archive.Publish(draft, path, domain.Position{}, checkedHistory(ctx, shop.history, head, mark, func(seq uint64) {
-		_ = bar.Set64(int64(seq))
-	}))
+	history := audit.History{
+		Source: shop.history, End: head.Seq, Anchors: []audit.Anchor{audit.StateAnchor(head), shop.markAnchor(mark)},
+		Progress: func(seq uint64) { _ = bar.Set64(int64(seq)) },
+	}
+	_, err = archive.Publish(draft, path, domain.Position{}, checkedEntries(ctx, history))
 	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == draft {
 		failure.Path = path // the draft's name means nothing to the user
 	}
 	return head, err
 }
 
-// checkedHistory yields history up to head, and an error unless it is an unbroken
-// chain that passes through mark.
-func checkedHistory(ctx context.Context, history stream.Source, head, mark domain.Position, progress func(seq uint64)) iter.Seq2[domain.Entry, error] {
+// checkedEntries yields a history for as long as its chain and anchors hold.
+func checkedEntries(ctx context.Context, history audit.History) iter.Seq2[domain.Entry, error] {
 	return func(yield func(domain.Entry, error) bool) {
-		var at domain.Position
-		for entry, err := range stream.Entries(ctx, history, 0) {
-			if at.Seq == head.Seq {
-				break
+		stopped := false
+		_, err := history.Walk(ctx, func(entry domain.Entry) error {
+			if stopped = !yield(entry, nil); stopped {
+				return context.Canceled
 			}
-			if err == nil {
-				_, err = at.Open(entry.Payload, entry.Hash)
-			}
-			if at = entry.Position; err == nil && at.Seq == mark.Seq && at != mark {
-				err = fmt.Errorf("event %d in Redis is not the one that the daemon has seen; run orderd restore", at.Seq)
-			}
-			if !yield(entry, err) {
-				return
-			}
-			if at.Seq%1000 == 0 {
-				progress(at.Seq)
-			}
+			return nil
+		})
+		if errors.As(err, new(*audit.Fault)) {
+			err = fmt.Errorf("%w; run orderd audit verify", err)
 		}
-		if at != head {
-			yield(domain.Entry{}, fmt.Errorf("the events end at %s, and the state at %s; run orderd audit verify", at, head))
+		if err != nil && !stopped {
+			yield(domain.Entry{}, err)
 		}
 	}
 }

@@ -32,3 +32,16 @@ func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
+
+// afterBar is a terminal's output, which ends the progress bar rather than be drawn over.
+type afterBar struct {
+	io.Writer
+	bar *progressbar.ProgressBar
+}
+
+func (w afterBar) Write(text []byte) (int, error) {
+	if !w.bar.IsFinished() {
+		_ = w.bar.Finish()
+	}
+	return w.Writer.Write(text)
+}
