@@ -37,7 +37,7 @@ type sequel struct {
 // returns them, and leaves a and s as they were. An error names e, the first bad
 // event, and ends the audit.
 func (a *Auditor) Apply(s *State, e *Event) (missing []Key, err error) {
-	t := &tx{state: s}
+	t := s.begin(Input{})
 	a.checkOrderOfEvents(t, e)
 	owed := a.checkSequel(t, e)
 	if called := t.audit(e); len(called) > 0 {

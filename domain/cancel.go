@@ -59,7 +59,7 @@ func (t *tx) applyEnd(e *Event, status Status) {
 		if o.Status == Waiting {
 			t.leaveQueue(o)
 		}
-		t.addShares(o, -1)
+		t.addShares(o.Customer, -1, o.units()...)
 		o.Status = status
 	})
 }

@@ -5,32 +5,6 @@ import "slices"
 // MaxCapGroup is the most SKUs that can share one cap.
 const MaxCapGroup = 500
 
-// share is how many units of one SKU a customer's live orders have. It is kept
-// for uncapped SKUs too, so that a cap set in mid-sale counts earlier orders.
-type share struct{ qty int64 }
-
-func (s *share) fields(c *codec) { number(c, &s.qty) }
-
-func shareKey(sku, customer string) Key { return Key{Kind: kindShare, ID: sku, Part: customer} }
-
-func (t *tx) share(sku, customer string) int64 {
-	if s := find[*share](t, shareKey(sku, customer)); s != nil {
-		return s.qty
-	}
-	return 0
-}
-
-func (t *tx) addShare(sku, customer string, qty int64) {
-	if customer == "" || qty == 0 {
-		return
-	}
-	if total := t.share(sku, customer) + qty; total != 0 {
-		t.put(shareKey(sku, customer), &share{qty: total})
-	} else {
-		t.put(shareKey(sku, customer), nil)
-	}
-}
-
 // capGroup lists SKUs that share a cap: the smallest that any of them sets.
 type capGroup struct{ members []capMember }
 

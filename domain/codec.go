@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"sync"
 )
 
 // codec reads or writes a record as a row of varints and length-prefixed
@@ -17,10 +18,14 @@ type codec struct {
 	broken  bool
 }
 
+var encoders = sync.Pool{New: func() any { return new(codec) }}
+
 // EncodeRecord returns r's stored form, which is never empty.
 func EncodeRecord(r Record) string {
-	c := codec{buf: make([]byte, 0, 96)}
-	r.fields(&c)
+	c := encoders.Get().(*codec)
+	defer encoders.Put(c)
+	c.buf = c.buf[:0]
+	r.fields(c)
 	return string(c.buf[:max(1, len(bytes.TrimRight(c.buf, "\x00")))])
 }
 

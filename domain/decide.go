@@ -58,7 +58,7 @@ type outcome struct {
 // Decide works out what a command does, and leaves s as it was. An error means
 // that the records in s contradict each other.
 func Decide(s *State, in Input) (Decision, error) {
-	t := &tx{Input: in, state: s}
+	t := s.begin(in)
 	out, refusal := in.Command.decide(t)
 	t.serveWaiters()
 	var result Record
@@ -81,7 +81,7 @@ func Decide(s *State, in Input) (Decision, error) {
 // Apply folds the next event into s. If it lacks keys it returns them and leaves
 // s as it was, to be called again once they are loaded.
 func Apply(s *State, e *Event) (missing []Key, err error) {
-	t := &tx{state: s}
+	t := s.begin(Input{})
 	e.Data.apply(t, e)
 	return t.commit(e)
 }

@@ -36,7 +36,13 @@ func pinnedShop(t testing.TB) *shop {
 		&domain.Cancel{OrderID: "w", Reason: "too slow"},
 		redeem("e", "till-1"), &domain.VoidCoupon{CouponID: "f", Reason: "fraud"},
 	)
+	var many []string // more than one customer's record lists
+	for i := range 33 {
+		s.and(count(fmt.Sprint(i), 1))
+		many = append(many, fmt.Sprint(i, " 1"))
+	}
 	return s.after(hour).and(
+		place("many", `"customer":"cy"`, lines(many...)),
 		expireCoupon("g"), buy("x", "phone", 3, bob, waits), buy("y", "phone", 1, bob, waits), &domain.AcceptClock{},
 		&domain.ReportKey{Expired: domain.KeyExpired{Key: "cart:?", KeyBase64: []byte("cart:\xff"), Server: "cache:6379", DB: 2, Deadline: start, Inferred: true}},
 	)

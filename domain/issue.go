@@ -45,7 +45,7 @@ func (c *IssueCoupon) decide(t *tx) (outcome, *Refusal) {
 	if c.Campaign != "" {
 		pool = t.stock(c.Campaign)
 		if c.Customer != "" {
-			t.need(shareKey(c.Campaign, c.Customer))
+			t.share(c.Campaign, c.Customer)
 		}
 	}
 	if t.lacking() {
@@ -100,7 +100,7 @@ func (d *CouponIssued) apply(t *tx, e *Event) {
 		t.fail("coupon %q was issued before", d.CouponID)
 	}
 	if d.Campaign != "" {
-		t.addShare(d.Campaign, d.Customer, 1)
+		t.addShares(d.Customer, +1, units{d.Campaign, 1})
 	}
 	t.put(CouponKey(d.CouponID), &Coupon{
 		ID: d.CouponID, Customer: d.Customer, Status: d.Status, Amount: d.Amount, Campaign: d.Campaign,

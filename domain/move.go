@@ -38,7 +38,7 @@ type units struct {
 
 // sumUnits adds up the units of lines by SKU, in the order of first mention.
 func sumUnits[L any](lines []L, unitsOf func(L) units) []units {
-	all, place := make([]units, 0, len(lines)), map[string]int{}
+	all, place := make([]units, 0, len(lines)), make(map[string]int, len(lines))
 	for _, l := range lines {
 		u := unitsOf(l)
 		if i, seen := place[u.sku]; seen {

@@ -126,18 +126,9 @@ func (t *tx) order(id string) *Order { return find[*Order](t, OrderKey(id)) }
 
 // needAround notes the records that changing o's status can touch.
 func (t *tx) needAround(o *Order) {
-	for _, l := range o.Lines {
-		t.needLine(l.SKU, o.Customer)
-	}
+	t.needLines(o.Customer, o.Lines)
 	if o.Coupon != "" {
 		t.need(CouponKey(o.Coupon))
-	}
-}
-
-func (t *tx) needLine(sku, customer string) {
-	t.need(StockKey(sku))
-	if customer != "" {
-		t.need(shareKey(sku, customer))
 	}
 }
 
@@ -154,13 +145,6 @@ func (t *tx) changeOrder(e *Event, from []Status, change func(*Order)) {
 		change(o)
 		o.Seq = e.Seq
 		t.put(OrderKey(o.ID), o)
-	}
-}
-
-// addShares counts o's units towards (sign +1) or off (-1) its customer's caps.
-func (t *tx) addShares(o *Order, sign int64) {
-	for _, l := range o.Lines {
-		t.addShare(l.SKU, o.Customer, sign*l.Qty)
 	}
 }
 

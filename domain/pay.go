@@ -141,7 +141,7 @@ func (t *tx) whyTooLate(o *Order) DueReason {
 func (d *OrderPaid) apply(t *tx, e *Event) {
 	t.changeOrder(e, []Status{Pending, Expired}, func(o *Order) {
 		if o.Status == Expired {
-			t.addShares(o, +1)
+			t.addShares(o.Customer, +1, o.units()...)
 		}
 		o.Status, o.PaymentID, o.PaidAmount, o.PaidAt = d.Status, d.PaymentID, d.Amount, e.At
 		if o.Currency == "" {

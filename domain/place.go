@@ -87,7 +87,7 @@ func (c *Place) checkLines() *Refusal {
 		return invalid("the order has %d lines; the limit is %d", len(c.Lines), MaxLines)
 	}
 	var subtotal int64
-	summed, place, ofSKU := make([]PlaceLine, 0, len(c.Lines)), map[Line]int{}, map[string]int64{}
+	summed, place, ofSKU := make([]PlaceLine, 0, len(c.Lines)), make(map[Line]int, len(c.Lines)), make(map[string]int64, len(c.Lines))
 	for i, l := range c.Lines {
 		if refusal := l.check(i); refusal != nil {
 			return refusal
@@ -128,16 +128,14 @@ func (l PlaceLine) price() int64 { return valueOr(l.UnitPrice, 0) }
 func (c *Place) decide(t *tx) (outcome, *Refusal) {
 	out := outcome{key: OrderKey(c.ID)}
 	earlier := t.order(c.ID)
-	for _, l := range c.Lines {
-		t.needLine(l.SKU, c.Customer)
-	}
+	placed := c.event()
+	t.needLines(c.Customer, placed.Lines)
 	if c.Coupon != "" {
 		t.need(CouponKey(c.Coupon))
 	}
 	if t.lacking() {
 		return out, nil
 	}
-	placed := c.event()
 	o := placed.order(c.ID, t.nextSeq(), t.Now)
 	if earlier != nil {
 		return out, c.checkRepeat(t.lapse(earlier), &o)
@@ -191,6 +189,7 @@ func (c *Place) event() OrderPlaced {
 		TTL: valueOr(c.TTL, 0), Wait: valueOr(c.Wait, 0), Grace: valueOr(c.Grace, 0),
 	}
 	priced := false
+	placed.Lines = slices.Grow(placed.Lines, len(c.Lines))
 	for _, l := range c.Lines {
 		placed.Lines = append(placed.Lines, Line{SKU: l.SKU, Qty: l.Qty, UnitPrice: l.price()})
 		placed.Total += l.Qty * l.price()
@@ -280,7 +279,7 @@ func (d *OrderPlaced) apply(t *tx, e *Event) {
 	if t.order(o.ID) != nil {
 		t.fail("order %q was placed before", o.ID)
 	}
-	t.addShares(&o, +1)
+	t.addShares(o.Customer, +1, o.units()...)
 	if o.Status == Waiting {
 		t.joinQueue(&o)
 	}

@@ -14,7 +14,8 @@ const (
 	KindStock  Kind = 's'
 	KindCoupon Kind = 'c'
 
-	kindShare         Kind = 'p'
+	kindShares        Kind = 'p'
+	kindShareApart    Kind = 'q'
 	kindCapGroup      Kind = 'g'
 	kindTicket        Kind = 'w'
 	kindShelfPage     Kind = 'h'
@@ -25,8 +26,8 @@ const (
 	kindClock         Kind = 'k'
 )
 
-// Key names one record. Part is set for a record that belongs to an order or a
-// SKU, such as one customer's share of it.
+// Key names one record. Part is set for a record that belongs to another, such as
+// a refund's receipt to its order.
 type Key struct {
 	Kind Kind
 	ID   string
@@ -77,8 +78,10 @@ func newRecord(key Key) Record {
 		return &Stock{SKU: key.ID}
 	case KindCoupon:
 		return &Coupon{ID: key.ID}
-	case kindShare:
-		return &share{}
+	case kindShares:
+		return &shares{}
+	case kindShareApart:
+		return &shareApart{}
 	case kindCapGroup:
 		return &capGroup{}
 	case kindTicket:

@@ -229,8 +229,8 @@ func (d *OrderRefunded) apply(t *tx, e *Event) {
 				return
 			}
 			o.Lines[l.Line].RefundedQty = l.RefundedQty
-			t.addShare(l.SKU, o.Customer, -l.Qty)
 		}
+		t.addShares(o.Customer, -1, sumUnits(d.Lines, func(l RefundedLine) units { return units{l.SKU, l.Qty} })...)
 	})
 	t.putReceipt(refundReceiptKey(e.OrderID, d.RefundID), d.Digest)
 }

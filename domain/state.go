@@ -13,6 +13,7 @@ type State struct {
 	whole   bool
 	// spare is room for slots, taken in one allocation.
 	spare []slot
+	tx    tx
 }
 
 type slot struct {
@@ -34,15 +35,18 @@ func NewWholeState() *State { return &State{slots: map[Key]*slot{}, whole: true}
 
 // Load adds a stored record, or nil for "there is none". A key that is loaded
 // already keeps its value.
-func (s *State) Load(key Key, r Record) {
-	if s.slots[key] != nil {
-		return
+func (s *State) Load(key Key, r Record) { s.load(key, r) }
+
+func (s *State) load(key Key, r Record) *slot {
+	if at := s.slots[key]; at != nil {
+		return at
 	}
 	if len(s.spare) == 0 {
 		s.spare = make([]slot, 1)
 	}
-	s.spare[0] = slot{key: key, record: r}
-	s.slots[key], s.spare = &s.spare[0], s.spare[1:]
+	at := &s.spare[0]
+	*at, s.slots[key], s.spare = slot{key: key, record: r}, at, s.spare[1:]
+	return at
 }
 
 // LoadFrom loads key as it is in other, and reports false if it is not loaded there.

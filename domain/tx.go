@@ -2,6 +2,9 @@ package domain
 
 import "fmt"
 
+// usualRecords is how many records a one-line order reads and writes.
+const usualRecords = 3
+
 // tx is one command's or one event's view of a State. Its writes are drafts that
 // only it sees. A read of a key that is not loaded gives "none" and is noted, and
 // the whole transaction is then void; rules read on where they can, so that one
@@ -17,6 +20,12 @@ type tx struct {
 	loosened []string
 }
 
+// begin starts a transaction, which ends the one before.
+func (s *State) begin(in Input) *tx {
+	s.tx = tx{Input: in, state: s}
+	return &s.tx
+}
+
 type write struct {
 	slot   *slot
 	record Record
@@ -28,7 +37,7 @@ func (t *tx) get(key Key) Record {
 	case at == nil:
 		if !t.state.whole {
 			if t.missing == nil {
-				t.missing = make([]Key, 0, 3) // what a one-line order lacks
+				t.missing = make([]Key, 0, usualRecords)
 			}
 			t.missing = append(t.missing, key)
 		}
@@ -69,9 +78,11 @@ func (t *tx) put(key Key, r Record) {
 	if t.lacking() {
 		return
 	}
-	t.state.Load(key, nil)
-	at := t.state.slots[key]
+	at := t.state.load(key, nil)
 	if !at.drafted {
+		if t.writes == nil {
+			t.writes = make([]write, 0, usualRecords)
+		}
 		at.drafted = true
 		t.writes = append(t.writes, write{slot: at})
 	}
