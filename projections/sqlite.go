@@ -21,7 +21,8 @@ func dsn(path, mode string) string {
 // conn is the one connection that writes to a file.
 type conn struct {
 	*sql.Conn
-	pool *sql.DB
+	pool   *sql.DB
+	native native
 	// fault is the first failure in the open transaction. Nothing may be written
 	// after it: on a full disk SQLite rolls back by itself, and would then commit
 	// each later statement alone.
@@ -38,7 +39,14 @@ func openConn(ctx context.Context, path, pragmas string) (*conn, error) {
 		return nil, errors.Join(err, pool.Close())
 	}
 	c := &conn{Conn: one, pool: pool}
-	if err := c.exec(pragmas); err != nil {
+	err = c.Raw(func(raw any) (err error) {
+		c.native, err = openNative(raw)
+		return err
+	})
+	if err == nil {
+		err = c.exec(pragmas)
+	}
+	if err != nil {
 		return nil, errors.Join(err, c.close())
 	}
 	return c, nil
@@ -99,7 +107,10 @@ func (c *conn) keepWAL() error {
 	})
 }
 
-func (c *conn) close() error { return errors.Join(c.Close(), c.pool.Close()) }
+func (c *conn) close() error {
+	c.native.close()
+	return errors.Join(c.Close(), c.pool.Close())
+}
 
 // querier is a pool, a connection or a transaction.
 type querier interface {
@@ -121,9 +132,15 @@ func eachRow(ctx context.Context, db querier, query string, args []any, scan fun
 	return rows.Err()
 }
 
+// codedError is a failure of SQLite, through the driver or [native].
+type codedError interface {
+	error
+	Code() int
+}
+
 // resultCode returns SQLite's primary result code in err, or 0.
 func resultCode(err error) int {
-	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+	if failure, ok := errors.AsType[codedError](err); ok {
 		return failure.Code() & 0xff
 	}
 	return 0

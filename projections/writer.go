@@ -57,7 +57,7 @@ func (w *writer) moveCheckpoint(to domain.Position) error {
 func (w *writer) writeRows(p *page) error {
 	for i := range p.events {
 		e := &p.events[i]
-		w.events.add(int64(e.Seq), string(e.Type), int64(e.At), numberOrNull(e.OrderSeq), e.hash[:], string(e.payload))
+		w.events.add(int64(e.Seq), string(e.Type), int64(e.At), numberOrNull(e.OrderSeq), e.hash[:], textBytes(e.payload))
 	}
 	for _, k := range p.keys {
 		w.keys.add(int64(k.event.Seq), int64(k.event.At), k.Key, k.KeyBase64, k.Server, int64(k.DB), numberOrNull(k.Deadline), k.Inferred)
@@ -114,9 +114,9 @@ func (w *writer) settle(m moneyRow) error {
 	return err
 }
 
-func (w *writer) close() (err error) {
+func (w *writer) close() error {
 	for _, b := range w.all {
-		err = errors.Join(err, b.close())
+		b.close()
 	}
-	return errors.Join(err, w.conn.close())
+	return w.conn.close()
 }
