@@ -131,3 +131,24 @@ func TestFindingNeedsNoScanOrSortOfALargeTable(t *testing.T) {
 	assert.Contains(t, busy, "PRIMARY KEY (sku=?)")
 	assert.NotContains(t, busy, "FOR ORDER BY")
 }
+
+func TestOrdersOfASKUAreListedAcrossPartsOfTheIndex(t *testing.T) {
+	shop := rush(t, 12)
+	do(t, shop, domaintest.Start, &domain.Cancel{OrderID: "7"})
+	db := project(t, shop.Entries[:7])
+	require.NoError(t, db.writer.exec(`UPDATE line_rows SET lines_before = lines_before + (3 << 16) - 5 WHERE order_seq = 6`))
+	require.NoError(t, db.Follow(t.Context(), feedOf(shop.Entries), quiet))
+	require.Equal(t, []string{"0", "2", "3"}, rowsOf(t, db.pool, `SELECT DISTINCT lines_before >> 16 FROM line_rows ORDER BY 1`))
+
+	var ids []string
+	for p := (Paging{Limit: 5}); p.Cursor != "" || ids == nil; {
+		list, err := db.Orders(t.Context(), OrderFilter{SKU: "phone"}, p)
+		require.NoError(t, err)
+		require.NotEmpty(t, list.Items)
+		for _, o := range list.Items {
+			ids = append(ids, o.ID)
+		}
+		p.Cursor = list.Next
+	}
+	require.Equal(t, []string{"11", "10", "9", "8", "7", "6", "5", "4", "3", "2", "1", "0"}, ids)
+}

@@ -1,14 +1,14 @@
 -- The indexes that only readers need. Replay and rebuild make them last.
 --
 -- Customers and SKUs come in no order, so in a plain index each new row would
--- dirty a page of its own. These indexes start with seq >> 16 instead: writes
--- stay within the small part for the latest 65,536 events, and a lookup seeks
--- once in each part (a skip-scan).
+-- dirty a page of its own. These indexes start with a count >> 16 instead: writes
+-- stay within the small part for the latest 65,536 events or lines, and a lookup
+-- seeks once in each part (a skip-scan).
 
 CREATE UNIQUE INDEX order_by_id ON order_rows (id);
 CREATE INDEX order_by_status ON order_rows (status);
 CREATE INDEX order_by_customer ON order_rows (seq >> 16, customer) WHERE customer IS NOT NULL;
-CREATE INDEX line_by_sku ON line_rows (order_seq >> 16, sku, status);
+CREATE INDEX line_by_sku ON line_rows (lines_before >> 16, sku, status);
 -- A plain one, at that cost: it also gives a busy SKU's latest moves without sorting them all.
 CREATE INDEX move_by_sku ON move_rows (sku);
 -- The events that place an order follow its key, and need no index.

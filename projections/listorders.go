@@ -1,10 +1,12 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"slices"
 	"strconv"
+	"strings"
 
 	"orderd/domain"
 )
@@ -51,26 +53,37 @@ func (f OrderFilter) query() string {
 	case f.Customer != "":
 		keys = `SELECT seq FROM order_rows INDEXED BY order_by_customer WHERE customer = ?2 AND seq < ?4 AND ?1 IN ('', status)
 			AND (?3 = '' OR EXISTS (SELECT 1 FROM line_rows WHERE order_seq = seq AND +sku = ?3))
-			ORDER BY seq >> 16 DESC, seq DESC`
+			ORDER BY seq >> 16 DESC, seq DESC LIMIT ?5`
 	case f.SKU != "":
-		// Naming the parts of the index skips those that are newer than the cursor.
-		keys = `WITH RECURSIVE parts(n) AS (SELECT min(?4, seq) >> 16 FROM checkpoint UNION ALL SELECT n - 1 FROM parts WHERE n > 0)
-			SELECT order_seq FROM line_rows l INDEXED BY line_by_sku WHERE order_seq >> 16 IN parts AND sku = ?3 AND order_seq < ?4`
-		if f.Status != "" {
-			keys += ` AND status = ?1`
-		}
-		keys += ` AND (line = 0 OR NOT EXISTS (
-				SELECT 1 FROM line_rows twin WHERE twin.order_seq = l.order_seq AND twin.line < l.line AND +twin.sku = ?3))
-			ORDER BY order_seq >> 16 DESC, order_seq DESC`
+		keys = f.keysOfSKU()
 	case f.Status != "":
-		keys = `SELECT seq FROM order_rows INDEXED BY order_by_status WHERE status = ?1 AND seq < ?4 ORDER BY seq DESC`
+		keys = `SELECT seq FROM order_rows INDEXED BY order_by_status WHERE status = ?1 AND seq < ?4 ORDER BY seq DESC LIMIT ?5`
 	default:
-		keys = `SELECT seq FROM order_rows WHERE seq < ?4 ORDER BY seq DESC`
+		keys = `SELECT seq FROM order_rows WHERE seq < ?4 ORDER BY seq DESC LIMIT ?5`
 	}
 	return `SELECT seq, id, coalesce(customer, ''), status, total, coalesce(currency, ''), coalesce(coupon, ''), discount,
 		placed_at, expires_at, grace, coalesce(payment_id, ''), paid_amount, coalesce(paid_at, 0), coalesce(fulfilled_at, 0),
 		refunded_amount, coalesce(metadata, ''), last_seq
-		FROM order_rows WHERE seq IN (` + keys + ` LIMIT ?5) ORDER BY seq DESC`
+		FROM order_rows WHERE seq IN (` + keys + `) ORDER BY seq DESC LIMIT ?5`
+}
+
+// keysOfSKU takes a page for each status, since the index is in order only within
+// one. Naming the parts of the index skips those that are newer than the cursor.
+func (f OrderFilter) keysOfSKU() string {
+	var pages []string
+	for _, status := range domain.Statuses {
+		if cmp.Or(f.Status, status) == status {
+			pages = append(pages, `SELECT * FROM (SELECT order_seq FROM line_rows l INDEXED BY line_by_sku
+				WHERE lines_before >> 16 IN parts AND sku = ?3 AND status = '`+string(status)+`' AND order_seq < ?4
+				AND (line = 0 OR NOT EXISTS (
+					SELECT 1 FROM line_rows twin WHERE twin.order_seq = l.order_seq AND twin.line < l.line AND +twin.sku = ?3))
+				ORDER BY lines_before >> 16 DESC, order_seq DESC LIMIT ?5)`)
+		}
+	}
+	return `WITH RECURSIVE parts(n) AS (
+			SELECT (SELECT lines_before >> 16 FROM line_rows WHERE order_seq < ?4 ORDER BY order_seq DESC LIMIT 1)
+			UNION ALL SELECT n - 1 FROM parts WHERE n > 0)
+		` + strings.Join(pages, " UNION ALL ")
 }
 
 func scanOrder(row *sql.Rows, o *domain.Order) (string, error) {

@@ -11,10 +11,13 @@ import (
 	"orderd/domain"
 )
 
-// commitGap is the least time between the starts of two commits, unless a page
-// fills sooner. It keeps transactions fat under load, and delays no event that
-// comes after a pause.
-const commitGap = 25 * time.Millisecond
+// Unless a page fills sooner, commits start commitGap apart, and after a slow one the
+// writer rests for as long as it took, up to longestRest. Fat transactions write
+// each index page less often, and no event that comes after a pause is delayed.
+const (
+	commitGap   = 25 * time.Millisecond
+	longestRest = 100 * time.Millisecond
+)
 
 // ErrBrokenHistory marks an event that is missing, unreadable, or off the hash chain.
 var ErrBrokenHistory = errors.New("the history is broken")
@@ -117,10 +120,12 @@ func (p *pipeline) writePages(ended <-chan struct{}) error {
 		case <-p.filled:
 		case <-ended:
 		}
-		gap.Reset(commitGap)
+		began := time.Now()
 		if err := p.writePage(); err != nil {
 			return err
 		}
+		took := time.Since(began)
+		gap.Reset(max(commitGap-took, min(took, longestRest)))
 	}
 }
 

@@ -41,7 +41,7 @@ func newStatements(c *conn) statements {
 		paid_at = coalesce(excluded.paid_at, paid_at),
 		fulfilled_at = coalesce(excluded.fulfilled_at, fulfilled_at),
 		refunded_amount = coalesce(excluded.refunded_amount, refunded_amount)`)
-	s.lines = insert("line_rows", "order_seq, line, sku, status, qty, unit_price")
+	s.lines = insert("line_rows", "order_seq, line, lines_before, sku, status, qty, unit_price")
 	s.refundedLines = upsert("line_rows", "order_seq, line, refunded_qty", "refunded_qty = excluded.refunded_qty")
 
 	s.levels = upsert("stock_rows", "sku, on_hand, reserved, sold, available, short", `

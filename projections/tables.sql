@@ -46,6 +46,7 @@ CREATE TABLE order_rows (
 CREATE TABLE line_rows (
     order_seq    INTEGER,
     line         INTEGER,
+    lines_before INTEGER, -- of all earlier orders
     sku          TEXT,
     status       TEXT,
     qty          INTEGER,

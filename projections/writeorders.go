@@ -13,13 +13,20 @@ import (
 )
 
 func (w *writer) writeOrders(p *page, t *totals) error {
+	var lines int64
+	err := w.QueryRowContext(context.Background(), `SELECT coalesce((
+		SELECT lines_before + line + 1 FROM line_rows ORDER BY order_seq DESC, line DESC LIMIT 1), 0)`).Scan(&lines)
+	if err != nil {
+		return err
+	}
 	var earlier []*orderChange
 	for _, o := range p.orders {
 		if o.first != nil {
 			earlier = append(earlier, o)
 			continue
 		}
-		w.insertOrder(o)
+		w.insertOrder(o, lines)
+		lines += int64(len(o.Lines))
 		if err := w.finishOrder("", o, t); err != nil {
 			return err
 		}
@@ -31,7 +38,7 @@ func (w *writer) writeOrders(p *page, t *totals) error {
 	return w.updateOrders(earlier, t)
 }
 
-func (w *writer) insertOrder(o *orderChange) {
+func (w *writer) insertOrder(o *orderChange, linesBefore int64) {
 	seq, status := int64(o.PlacedSeq), string(o.Status)
 	if o.Coupon == "" && o.Grace == 0 && o.Metadata == "" && o.PaidAt == 0 {
 		w.plainOrders.add(seq, o.ID, textOrNull(o.Customer), status, o.Total, textOrNull(o.Currency),
@@ -43,7 +50,7 @@ func (w *writer) insertOrder(o *orderChange) {
 			textOrNull(o.PaymentID), o.PaidAmount, numberOrNull(o.PaidAt), numberOrNull(o.FulfilledAt), o.RefundedAmount)
 	}
 	for i, l := range o.Lines {
-		w.lines.add(seq, int64(i), l.SKU, status, l.Qty, l.UnitPrice)
+		w.lines.add(seq, int64(i), linesBefore, l.SKU, status, l.Qty, l.UnitPrice)
 	}
 }
 

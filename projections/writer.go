@@ -3,6 +3,8 @@ package projections
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 
 	"orderd/domain"
@@ -78,7 +80,9 @@ func (w *writer) writeStock(p *page) {
 	for _, m := range p.moves {
 		w.moves.add(int64(m.seq), m.SKU, m.Qty, m.OnHand, m.Reserved, m.Sold, m.Available(), m.Short())
 	}
-	for sku, l := range p.levels {
+	// In order, so that neighbours find their page at hand.
+	for _, sku := range slices.Sorted(maps.Keys(p.levels)) {
+		l := p.levels[sku]
 		w.levels.add(sku, l.OnHand, l.Reserved, l.Sold, l.Available(), l.Short())
 	}
 	for sku, r := range p.rules {
