@@ -138,11 +138,10 @@ func (db *DB) follow(ctx context.Context, feed Feed, log *slog.Logger) error {
 }
 
 func (db *DB) project(ctx context.Context, feed Feed) error {
-	c, err := openConn(ctx, db.path, "")
+	keeper, err := openWALKeeper(ctx, db.path, &db.writer.writing)
 	if err != nil {
 		return err
 	}
-	keeper := walKeeper{conn: c, writing: &db.writer.writing, written: make(chan struct{}, 1)}
 	ctx, stop := context.WithCancelCause(ctx)
 	var keeping sync.WaitGroup
 	keeping.Go(func() { keeper.run(ctx) })
@@ -157,7 +156,7 @@ func (db *DB) project(ctx context.Context, feed Feed) error {
 	err = p.run(ctx, feed.route)
 	stop(nil)
 	keeping.Wait()
-	return errors.Join(err, c.close())
+	return errors.Join(err, keeper.close())
 }
 
 // Close closes the file. Follow must have returned.

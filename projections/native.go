@@ -10,6 +10,9 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
+// pointerSize is room for a pointer that SQLite returns.
+const pointerSize = 8
+
 // native is the driver's connection as SQLite's own API sees it. The driver
 // allocates for each value that it binds, which is a fifth of the cost of a row.
 // It must not be used while another goroutine uses the connection.
@@ -56,7 +59,6 @@ func (n *native) prepare(sql string) (statement uintptr, err error) {
 		return 0, errNoMemory
 	}
 	defer libc.Xfree(n.tls, text)
-	const pointerSize = 8
 	out := n.tls.Alloc(pointerSize)
 	defer n.tls.Free(pointerSize)
 	if code := sqlite3.Xsqlite3_prepare_v3(n.tls, n.db, text, -1, sqlite3.SQLITE_PREPARE_PERSISTENT, out, 0); code != sqlite3.SQLITE_OK {

@@ -2,27 +2,49 @@ package projections
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 )
 
 const (
 	// walGap is how long commits gather in the WAL before they are copied to the file.
-	// Redis's fsync waits behind the copy's: a longer gap makes those waits longer, and
-	// a shorter one costs throughput.
+	// A page that several of them changed is copied once.
 	walGap = 250 * time.Millisecond
 	// walRestartPages is the length at which the WAL should start over.
-	walRestartPages = 6000
+	walRestartPages = 10000
 )
 
 // walKeeper copies the WAL into the file beside the writer. Left to SQLite, a
 // commit would now and then do it, and hold up the views for two long fsyncs.
+//
+// Those would also hold up Redis, whose own fsync waits for all that the disk has
+// been sent. So the keeper sends it a little at a time, and leaves the fsyncs
+// little to do. They are still SQLite's, and alone make the file safe.
 type walKeeper struct {
-	conn *conn
+	// copier checkpoints, and holder reads meanwhile.
+	copier, holder *conn
 	// writing is held by the writer during a transaction.
 	writing *sync.Mutex
 	written chan struct{}
+
+	file, wal backlog
 }
+
+func openWALKeeper(ctx context.Context, path string, writing *sync.Mutex) (_ *walKeeper, err error) {
+	k := &walKeeper{writing: writing, written: make(chan struct{}, 1)}
+	if k.copier, err = openConn(ctx, path, ""); err != nil {
+		return nil, err
+	}
+	// A connection opens the WAL at its first read.
+	if k.holder, err = openConn(ctx, path, `SELECT seq FROM checkpoint`); err != nil {
+		return nil, errors.Join(err, k.copier.close())
+	}
+	k.file, k.wal = backlogsOf(&k.holder.native)
+	return k, nil
+}
+
+func (k *walKeeper) close() error { return errors.Join(k.holder.close(), k.copier.close()) }
 
 func (k *walKeeper) run(ctx context.Context) {
 	for {
@@ -38,8 +60,9 @@ func (k *walKeeper) run(ctx context.Context) {
 		}
 		// The WAL starts over only if a transaction finds all of it copied, which
 		// never happens under load. So the last, shortest pass holds the writer back.
-		if k.pass() >= walRestartPages {
-			k.pass()
+		if k.gentlePass() >= walRestartPages {
+			k.gentlePass()
+			k.wal.trickle()
 			k.writing.Lock()
 			k.pass()
 			k.writing.Unlock()
@@ -47,10 +70,30 @@ func (k *walKeeper) run(ctx context.Context) {
 	}
 }
 
+// gentlePass is a pass that never sends the disk much at once. SQLite syncs the file
+// as soon as it has copied the whole WAL, so a read keeps it short of the last commit.
+func (k *walKeeper) gentlePass() (pages int) {
+	_ = k.holder.exec(`BEGIN; SELECT seq FROM checkpoint`) // without it the pass is only less gentle
+	select {
+	case <-k.written: // from before the read
+	default:
+	}
+	select {
+	case <-k.written:
+		signal(k.written) // that commit needs a later pass
+	case <-time.After(2 * commitGap):
+	}
+	k.wal.trickle()
+	pages = k.pass()
+	_ = k.holder.exec(`ROLLBACK`) // fails if the read did not begin
+	k.file.trickle()
+	return pages
+}
+
 // pass copies what no reader still needs, and returns the WAL's length. After a
 // failure the pages stay in the WAL for the next pass, so nothing is lost.
 func (k *walKeeper) pass() (pages int) {
 	var busy, copied int
-	_ = k.conn.QueryRowContext(context.Background(), `PRAGMA wal_checkpoint(PASSIVE)`).Scan(&busy, &pages, &copied)
+	_ = k.copier.QueryRowContext(context.Background(), `PRAGMA wal_checkpoint(PASSIVE)`).Scan(&busy, &pages, &copied)
 	return pages
 }
