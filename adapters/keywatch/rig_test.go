@@ -2,10 +2,13 @@ package keywatch
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log/slog"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -19,6 +22,12 @@ import (
 	"orderd/adapters/writer"
 	"orderd/domain"
 )
+
+func TestMain(m *testing.M) {
+	// The tests mostly wait for deadlines, so one to a core would leave the cores idle.
+	_ = flag.Set("test.parallel", strconv.Itoa(3*runtime.GOMAXPROCS(0)))
+	m.Run()
+}
 
 // rig is a user's Redis, and a separate one for orderd.
 type rig struct {

@@ -5,6 +5,8 @@ package chaos
 import (
 	"syscall"
 
+	"github.com/stretchr/testify/require"
+
 	"orderd/adapters/redisserver/redistest"
 )
 
@@ -13,6 +15,12 @@ import (
 func startSentinel(r *rig) []fault {
 	const replicas = 2
 	watched := redistest.StartSentinel(r.t, replicas)
+	if !isLongForm() {
+		// At their usual pace, Sentinels take 25 s to make a replica of a master that is back.
+		for _, sentinel := range watched.Sentinels {
+			require.NoError(r.t, sentinel.Client().Do(r.t.Context(), "sentinel", "debug", "info-period", 1000, "publish-period", 500).Err())
+		}
+	}
 	g := replicated{r, watched.Servers, func(string) *redistest.Server { return watched.Master() }}
 	for range daemonCount() {
 		r.addDaemon(newDisk(r.t), "ORDERD_REDIS_URL="+watched.URL)
