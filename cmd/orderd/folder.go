@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -59,13 +58,17 @@ func handToOwner(cfg config.Config, shop shopFolder) error {
 		return err
 	}
 	owner := info.Sys().(*syscall.Stat_t)
-	for _, path := range []string{filepath.Join(cfg.Data, lockFile), filepath.Join(cfg.Data, "shops"), string(shop), shop.mark(), shop.recovery()} {
-		name, err := filepath.Rel(cfg.Data, path)
-		if err == nil {
-			err = data.Lchown(name, int(owner.Uid), int(owner.Gid))
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
+	folder, err := filepath.Rel(cfg.Data, string(shop))
+	if err != nil {
+		return err
+	}
+	made := shopFolder(folder)
+	for _, pattern := range []string{lockFile, "shops", folder, made.mark(), made.recovery(), made.recovery() + "/*", "archive/*/set-aside-*"} {
+		names, _ := fs.Glob(data.FS(), pattern) // a shop's name has no wildcards
+		for _, name := range names {
+			if err := data.Lchown(name, int(owner.Uid), int(owner.Gid)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
