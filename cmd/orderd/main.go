@@ -54,7 +54,11 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case errors.Is(err, errReported):
 		return exitFailed
 	case !accepted || errors.As(err, new(wrongUsage)):
-		fmt.Fprintf(stderr, "orderd: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
+		fmt.Fprintf(stderr, "orderd: %v\n", err)
+		if takesArgs(cmd) {
+			fmt.Fprintln(stderr, "Usage:", cmd.UseLine())
+		}
+		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 		return exitUsage
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
 		fmt.Fprintln(stderr, "orderd: interrupted")

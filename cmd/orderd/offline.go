@@ -51,8 +51,14 @@ func (a *app) findShop(cmd *cobra.Command) (localShop, error) {
 	return localShop{cfg: cfg, name: name, folder: folderOf(cfg, name), unlisted: unlisted}, nil
 }
 
-// usedShops returns the shops of which a daemon on the data folder has seen an
-// event, the default one first, whether or not the settings list them.
+// isUsed reports whether a daemon on the data folder has seen an event of the shop.
+func (local localShop) isUsed() bool {
+	mark, err := writer.ReadMark(local.folder.mark())
+	return err != nil || mark.Seq > 0
+}
+
+// usedShops returns those of the data folder, the default one first, whether or not
+// the settings list them.
 func usedShops(cfg config.Config) []localShop {
 	names := []string{config.DefaultShop}
 	folders, _ := os.ReadDir(filepath.Join(cfg.Data, "shops")) // missing without further shops
@@ -63,8 +69,7 @@ func usedShops(cfg config.Config) []localShop {
 	}
 	var used []localShop
 	for _, name := range names {
-		shop := localShop{cfg: cfg, name: name, folder: folderOf(cfg, name)}
-		if mark, err := writer.ReadMark(shop.folder.mark()); err != nil || mark.Seq > 0 {
+		if shop := (localShop{cfg: cfg, name: name, folder: folderOf(cfg, name)}); shop.isUsed() {
 			used = append(used, shop)
 		}
 	}
@@ -94,6 +99,9 @@ func (local localShop) open(ctx context.Context, durability config.Durability) (
 	reading := local.cfg
 	reading.Redis.Durability = durability
 	link, err := openRedis(ctx, reading, redisserver.Attach, nil, nil)
+	if errors.Is(err, redisserver.ErrNoData) && local.isUsed() {
+		return nil, fmt.Errorf("the private Redis's folder %s is gone; run orderd restore", local.cfg.RedisDir())
+	}
 	if err != nil {
 		return nil, err
 	}

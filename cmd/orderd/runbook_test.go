@@ -147,6 +147,7 @@ func TestRunbook(t *testing.T) {
 			require.Contains(t, o.cli("restore").stderr, "another orderd is running")
 			o.stop()
 			o.remove("redis")
+			require.Contains(t, o.cli("doctor").stdout, "is gone; run orderd restore")
 			o.launch()
 			o.requireRefusal("orderd restore")
 			require.Contains(t, o.cli("backup", filepath.Join(o.home, "empty")).stderr, "no backup was made")

@@ -31,7 +31,7 @@ func enforceUsage(cmd *cobra.Command, accepted func()) {
 		cmd.SuggestionsMinimumDistance = 2
 		// The flags may be right for the subcommand that was meant.
 		cmd.FParseErrWhitelist.UnknownFlags = true
-	case cmd.Args == nil && !strings.Contains(cmd.Use, " "):
+	case cmd.Args == nil && !takesArgs(cmd):
 		cmd.Args = cobra.NoArgs
 	}
 	if runE := cmd.RunE; runE != nil {
@@ -44,6 +44,8 @@ func enforceUsage(cmd *cobra.Command, accepted func()) {
 		enforceUsage(sub, accepted)
 	}
 }
+
+func takesArgs(cmd *cobra.Command) bool { return strings.Contains(cmd.Use, " ") }
 
 // runGroup runs when a command that only groups others is given none of them.
 func runGroup(cmd *cobra.Command, args []string) error {

@@ -116,7 +116,7 @@ func TestWrongUsageSendsNothing(t *testing.T) {
 	defer server.Close()
 	o := operator{t: t, server: server.URL}
 	for line, want := range map[string]string{
-		"stock set A":                        "accepts 2 arg(s)",
+		"stock set A":                        "Usage: orderd stock set SKU N",
 		"stock set A many":                   "must be a whole number",
 		"stock adjust A -5 --nope":           "unknown flag",
 		"stock rules A":                      "--clear",
