@@ -98,7 +98,7 @@ func (a *Archiver) findEnd() error {
 // isOld reports whether e is more than age old. An event that is dated after the
 // head was written before the clock was set back, and must not hold up the rest.
 func isOld(e *domain.Event, now redisstore.Snapshot, age time.Duration) bool {
-	return now.Now.Sub(e.At) > domain.DurationOf(age) || e.At > now.Head.At && e.Seq < now.Head.Seq
+	return now.Now.Sub(e.At.Std()) > age || e.At > now.Head.At && e.Seq < now.Head.Seq
 }
 
 // writeSegment adds a segment if the next event is overdue by slack, and reports

@@ -54,11 +54,12 @@ func History(ctx context.Context, shop Shop) []Finding {
 		return []Finding{c.found(Fail, restoreFix, "%v", err)}
 	}
 	head := c.ok("%s", snapshot.Head.Position)
-	if snapshot.Head.At.Sub(snapshot.Now).Std() > shop.MaxClockJump {
+	now := domain.TimeOf(snapshot.Now)
+	if snapshot.Head.At.Sub(now).Std() > shop.MaxClockJump {
 		head = c.found(Fail, "correct the clock of Redis, or run `orderd clock accept`",
-			"the last event is dated %s, and it is now %s", snapshot.Head.At, snapshot.Now)
+			"the last event is dated %s, and it is now %s", snapshot.Head.At, now)
 	}
-	return []Finding{head, shop.lag(ctx, snapshot.Head.Seq, checkpoint, viewsErr), shop.deadlines(ctx, snapshot.Now)}
+	return []Finding{head, shop.lag(ctx, snapshot.Head.Seq, checkpoint, viewsErr), shop.deadlines(ctx, now)}
 }
 
 // checkpoint returns the last event in the views, which may not have been made yet.

@@ -20,6 +20,9 @@ type Commit struct {
 	After Head
 	// Now is Redis's clock, from which TTL keys are timed.
 	Now domain.Time
+	// Blind says that no load came first. The commit is then a conflict unless Now has
+	// only just passed, and the connection is one that was open already.
+	Blind bool
 	// At is the time of the last entry.
 	At      domain.Time
 	Entries []domain.Entry
@@ -79,12 +82,18 @@ func (s *Store) send(ctx context.Context, script *redis.Script, c *Commit, resen
 	if err != nil {
 		return err
 	}
-	answer, durable := s.runDurably(ctx, t, script, c.call.keys, c.call.args...)
+	sendCtx := ctx
+	if c.Blind && !resent {
+		sendCtx = context.WithValue(ctx, noDial{}, true)
+	}
+	answer, durable := s.runDurably(sendCtx, t, script, c.call.keys, c.call.args...)
 	reply, err := answer.StringSlice()
 	head := c.Head().Position
 	switch {
 	case redis.HasErrorPrefix(err, "OOM"):
 		return ErrFull
+	case errors.Is(err, errDialled):
+		return ErrConflict
 	case err != nil:
 		return scriptError(err)
 	case reply[0] == "done" && t.confirm:

@@ -119,8 +119,17 @@ func (c *Conn) secure(ofURL *tls.Config) *tls.Config {
 	return ofURL
 }
 
-func (c *Conn) countDial(context.Context, *redis.Conn) error {
+// noDial marks the context of a command that must not be the first on its connection,
+// because the server at the other end has not been examined.
+type noDial struct{}
+
+var errDialled = errors.New("the connection is new")
+
+func (c *Conn) countDial(ctx context.Context, _ *redis.Conn) error {
 	c.dials.Add(1)
+	if ctx.Value(noDial{}) != nil {
+		return errDialled
+	}
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -14,7 +15,7 @@ import (
 type Snapshot struct {
 	Head Head
 	// Now is Redis's clock just after that instant.
-	Now domain.Time
+	Now time.Time
 	// Records has the stored form for each key asked for, or "" if there is none.
 	Records []string
 	// Queued says that daemons are taking turns to write.
@@ -56,6 +57,6 @@ func (s *Store) Load(ctx context.Context, keys []domain.Key) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, err
 	}
-	snapshot := Snapshot{Head: head, Now: domain.TimeOf(now.Val()), Records: values.Val()[1:], Queued: turns.Val() == 1}
+	snapshot := Snapshot{Head: head, Now: now.Val(), Records: values.Val()[1:], Queued: turns.Val() == 1}
 	return snapshot, s.barrier(ctx, head.Position)
 }

@@ -47,11 +47,11 @@ func TestEventDatedNextYearStopsWritesUntilTheClockIsAccepted(t *testing.T) {
 
 func TestJumpAgainstTheMonotonicClockStopsEveryDaemonUntilOneAccepts(t *testing.T) {
 	t.Parallel()
-	for _, jump := range []domain.Duration{3_600_000, -3_600_000} {
+	for _, jump := range []time.Duration{time.Hour, -time.Hour} {
 		server := redistest.Start(t)
 		var offset atomic.Int64
 		skewed := func(w *Writer) {
-			w.clock.uptime = func() domain.Duration { return uptime() - domain.Duration(offset.Load()) }
+			w.clock.uptime = func() time.Duration { return uptime() - time.Duration(offset.Load()) }
 		}
 		a, b := newRig(t, server.URL, skewed), newRig(t, server.URL, skewed)
 		a.must(setStock("a", 5))

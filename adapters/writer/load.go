@@ -12,6 +12,9 @@ import (
 func (b *batch) open(ctx context.Context) error {
 	b.state = domain.NewState(0)
 	keys := b.needs(0, b.jobs[0].answered)
+	if b.guessed {
+		return b.openGuessed(keys)
+	}
 	if b.clock.suspect {
 		keys = append(keys, domain.ClockKey())
 	}
@@ -29,14 +32,14 @@ func (b *batch) open(ctx context.Context) error {
 	} else if err := b.Mark.check(ctx, b.store, marks, head.Position); err != nil {
 		return err
 	}
-	b.commit = redisstore.Commit{After: head, Now: snapshot.Now, State: b.state}
+	b.commit = redisstore.Commit{After: head, Now: domain.TimeOf(snapshot.Now), State: b.state}
 	b.state.Seq, b.othersQueued = head.Seq, snapshot.Queued
 	if err := b.fill(keys, snapshot); err != nil {
 		return err
 	}
 	accepted, _ := b.state.Record(domain.ClockKey()).(*domain.Clock)
 	b.clockErr = b.clock.check(snapshot, before, after, accepted)
-	b.now = max(snapshot.Now, head.At)
+	b.now = max(b.commit.Now, head.At)
 	return nil
 }
 
@@ -50,6 +53,9 @@ func (b *batch) decideLoaded(ctx context.Context, i, n int, now domain.Time) (do
 			if err := b.damaged[key]; err != nil {
 				fault = err
 			}
+		}
+		if b.guessed && (fault != nil || len(d.Missing) > 0) {
+			return domain.Decision{}, errNoGuess
 		}
 		if fault != nil {
 			b.Log.Error("damaged state", "cause", fault)

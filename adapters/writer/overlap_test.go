@@ -2,7 +2,6 @@ package writer
 
 import (
 	"fmt"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -43,6 +42,7 @@ func startOverlap(t *testing.T) *overlapping {
 	for len(first) < batchCommands {
 		first = append(first, &domain.Lookup{Key: domain.StockKey("a")})
 	}
+	loaded := loads(t, server)
 	o.trap.armed.Store(true)
 	o.rig = newRig(t, o.trap.url, func(w *Writer) {
 		for _, r := range []struct {
@@ -59,10 +59,7 @@ func startOverlap(t *testing.T) *overlapping {
 		}
 	})
 	o.deliver = <-o.trap.caught
-	client := server.Client()
-	await(t, "the second batch is loaded before the first is committed", func() bool {
-		return o.queue.waiting() == 0 && strings.HasPrefix(client.InfoMap(t.Context(), "commandstats").Item("Commandstats", "cmdstat_hmget"), "calls=4,")
-	})
+	await(t, "the second batch is loaded before the first is committed", func() bool { return loads(t, server) == loaded+2 })
 	time.Sleep(20 * time.Millisecond) // long enough to send it, if that were wrongly done
 	require.EqualValues(t, 1, o.other.stock("a").Reserved)
 	return o

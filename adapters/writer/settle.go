@@ -18,6 +18,7 @@ func (w *Writer) settle(ctx context.Context, b *batch, err error) []*job {
 		b = &batch{Writer: w, jobs: jobs, full: true}
 		err = b.run(ctx)
 	}
+	w.guesser.learn(b, err)
 	conflict := errors.Is(err, redisstore.ErrConflict)
 	if err != nil {
 		jobs = w.retryOrFail(jobs, err, b.sent)

@@ -60,10 +60,11 @@ type Observer interface {
 // Writer carries out one shop's commands.
 type Writer struct {
 	Options
-	store *redisstore.Store
-	queue *queue
-	clock clockGuard
-	turns turns
+	store   *redisstore.Store
+	queue   *queue
+	clock   clockGuard
+	turns   turns
+	guesser guesser
 	// trouble is the latest cause of refusing writes that was logged.
 	trouble string
 }
@@ -72,7 +73,7 @@ type Writer struct {
 func New(store *redisstore.Store, o Options) *Writer {
 	return &Writer{
 		Options: o, store: store, queue: newQueue(o.QueueLimit),
-		clock: clockGuard{maxJump: domain.DurationOf(o.MaxClockJump), uptime: uptime},
+		clock: clockGuard{maxJump: o.MaxClockJump, uptime: uptime},
 		turns: turns{store: store},
 	}
 }
@@ -83,15 +84,19 @@ func (w *Writer) Run(ctx context.Context) {
 	defer stop()
 	ctx = context.WithoutCancel(ctx)
 	var jobs []*job
-	for {
-		// Requests that are ready to run get to join the batch. This never sleeps.
-		runtime.Gosched()
+	for crowded := false; ; {
+		// Requests that are ready to run get to join the batch. This never sleeps, but
+		// wakes another thread, which would only delay a client that is alone.
+		if crowded {
+			runtime.Gosched()
+		}
 		if jobs = w.queue.topUp(jobs); len(jobs) == 0 {
 			return
 		}
 		if w.turns.await(ctx) {
 			jobs = w.queue.topUp(jobs) // with those that came meanwhile
 		}
+		crowded = len(jobs) > 1
 		jobs = w.runBatches(ctx, jobs)
 	}
 }
@@ -99,8 +104,12 @@ func (w *Writer) Run(ctx context.Context) {
 // runBatches runs a batch of jobs and then, for as long as there is a backlog, decides
 // each next batch while Redis commits the one before. It returns the unfinished jobs.
 func (w *Writer) runBatches(ctx context.Context, jobs []*job) []*job {
-	b := &batch{Writer: w, jobs: jobs}
-	err := b.prepare(ctx)
+	b, err := w.runGuessed(ctx, jobs)
+	if b != nil {
+		return w.settle(ctx, b, err)
+	}
+	b = &batch{Writer: w, jobs: jobs}
+	err = b.prepare(ctx)
 	for err == nil && b.canBeFollowed() && w.queue.waiting() >= backlog {
 		next := &batch{Writer: w, jobs: w.queue.topUp(nil), ahead: b}
 		var writing sync.WaitGroup

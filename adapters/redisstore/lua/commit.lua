@@ -1,7 +1,8 @@
 -- Commits a batch if the head is still ARGV[1]. ARGV[2] is the ID of the batch's last
--- event. Five counted sections follow; see encode.go.
+-- event. ARGV[3], if not empty, is a time that must have passed within the last 5 ms.
+-- Five counted sections follow; see encode.go.
 -- Redis does not undo a script that fails, so every check comes before the first write.
-local at = 2
+local at = 3
 local function section(width)
   local first = at + 2
   at = at + 1 + tonumber(ARGV[at + 1]) * width
@@ -12,6 +13,12 @@ local head = read_head()
 if head ~= ARGV[1] then return {'moved', hash_at(ARGV[2])} end
 local unfit = check_tail(head)
 if unfit then return unfit end
+
+if ARGV[3] ~= '' then
+  local now = redis.call('TIME')
+  local passed = now[1] * 1000 + math.floor(now[2] / 1000) - ARGV[3]
+  if passed < 0 or passed > 5 then return {'moved', ''} end
+end
 
 local first, last, step = section(3) -- each command to be run: its name, key, and the key's type
 for i = first, last, step do
