@@ -3,12 +3,14 @@ package feed
 import (
 	"context"
 	"log/slog"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
+	"weak"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -23,6 +25,8 @@ type history struct {
 	entries             []domain.Entry
 	grown               chan struct{}
 	reads, busy, atOnce int
+	// heaviest is the bytes of the largest read.
+	heaviest int
 }
 
 func (h *history) add(t *testing.T, count int, orderID string, data domain.EventData) {
@@ -62,7 +66,9 @@ func (h *history) Read(_ context.Context, after uint64, limit int) ([]domain.Ent
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	first, _ := slices.BinarySearchFunc(h.entries, after+1, func(e domain.Entry, seq uint64) int { return int(e.Seq) - int(seq) })
-	return h.entries[first:min(first+limit, len(h.entries))], nil
+	page := h.entries[first:min(first+limit, len(h.entries))]
+	h.heaviest = max(h.heaviest, payloadBytes(page))
+	return page, nil
 }
 
 func (h *history) Await(ctx context.Context, after uint64) error {
@@ -168,7 +174,7 @@ func TestAGapIsAnErrorAfterTheEventsBeforeIt(t *testing.T) {
 
 func TestAPageScansOnlySoFar(t *testing.T) {
 	f, h := newFeed(t)
-	h.add(t, maxScanned+2*pageSize, "", &domain.ClockAccepted{})
+	h.add(t, maxScanned+2*longestRead, "", &domain.ClockAccepted{})
 	h.add(t, 2, "o", &domain.OrderPaid{})
 	filter, err := NewFilter([]string{"Order*"}, "")
 	require.NoError(t, err)
@@ -176,10 +182,60 @@ func TestAPageScansOnlySoFar(t *testing.T) {
 	page, err := f.Page(t.Context(), 0, 2, filter)
 	require.NoError(t, err)
 	require.Empty(t, page.Entries)
-	require.InDelta(t, maxScanned, page.Next, pageSize)
+	require.InDelta(t, maxScanned, page.Next, longestRead)
 	page, err = f.Page(t.Context(), page.Next, 2, filter)
 	require.NoError(t, err)
 	require.Equal(t, Page{Entries: h.entries[len(h.entries)-2:]}, page)
+}
+
+func TestLargeEventsComeInShortPages(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const count, size = 300, 100_000
+		f, h := newFeed(t)
+		follower, err := f.Follow(t.Context())
+		require.NoError(t, err)
+		defer follower.Close()
+		h.add(t, count, "o", &domain.OrderCancelled{Reason: strings.Repeat("x", size)})
+		require.NoError(t, follower.Await(t.Context(), count-1))
+
+		var paged, followed []domain.Entry
+		for more := true; more; {
+			page, err := f.Page(t.Context(), uint64(len(paged)), 1000, Filter{})
+			require.NoError(t, err)
+			require.Less(t, payloadBytes(page.Entries), maxPageBytes+2*size)
+			paged, more = append(paged, page.Entries...), page.Next != 0
+		}
+		for len(followed) < count {
+			page, err := follower.Read(t.Context(), uint64(len(followed)), 1000)
+			require.NoError(t, err)
+			followed = append(followed, page...)
+		}
+		require.Equal(t, h.entries, paged)
+		require.Equal(t, h.entries, followed)
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		require.Less(t, h.heaviest, 2*readBytes)
+	})
+}
+
+func TestTheTailLetsGoOfWhatItDrops(t *testing.T) {
+	kept := tail{grown: make(chan struct{})}
+	kept.join(0)
+	defer kept.leave()
+	add := func(size int) weak.Pointer[byte] {
+		payload := make([]byte, size)
+		kept.extend([]domain.Entry{{Position: domain.Position{Seq: kept.end + 1}, Payload: payload}})
+		return weak.Make(&payload[0])
+	}
+	for range 10_000 { // so that the array has room for many more
+		add(300)
+	}
+	first := add(100_000)
+	for range 2 * tailBytes / 100_000 {
+		add(100_000)
+	}
+	runtime.GC()
+	require.Nil(t, first.Value())
 }
 
 func TestAnOrderFilterLooksOnlyAtTheEnvelope(t *testing.T) {

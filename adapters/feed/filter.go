@@ -55,6 +55,8 @@ func typeNames() []string {
 	return names
 }
 
+func (f Filter) picksAll() bool { return f.types == nil && f.order == nil }
+
 // Picks reports whether the event passes. It decodes nothing, since every reader
 // asks it of every event.
 func (f Filter) Picks(eventType domain.EventType, payload []byte) bool {

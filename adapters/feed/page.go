@@ -24,13 +24,18 @@ type Page struct {
 // Page returns up to limit of the events after seq after that filter picks.
 func (f *Feed) Page(ctx context.Context, after uint64, limit int, filter Filter) (Page, error) {
 	page := pageBuilder{limit: limit, filter: filter}
-	// Without a filter, the first read is the only one.
-	for at, size := after, limit+1; ; size = pageSize {
+	var pace pace
+	for at := after; ; {
 		if at-after >= maxScanned {
 			page.Next = at
 			return page.Page, nil
 		}
+		size := pace.limit()
+		if filter.picksAll() {
+			size = min(size, limit+1-len(page.Entries))
+		}
 		entries, err := f.Read(ctx, at, size)
+		pace.saw(entries)
 		if err != nil || len(entries) == 0 || page.fill(entries) {
 			return page.Page, err
 		}

@@ -10,7 +10,6 @@ import (
 )
 
 const (
-	pageSize = 1000
 	// tailBytes bounds the payloads that the tail keeps for readers a little behind.
 	tailBytes = 4 << 20
 	// tailGap is the least time between two reads at the end of a busy history. Each
@@ -32,8 +31,9 @@ type tail struct {
 	desert   context.CancelFunc
 	// entries is a gapless run that ends at seq end.
 	entries []domain.Entry
-	bytes   int
 	end     uint64
+	// bytes counts their payloads, and dropped those that are before them in the array.
+	bytes, dropped int
 	// grown is closed and replaced whenever end moves.
 	grown chan struct{}
 }
@@ -57,7 +57,7 @@ func (t *tail) leave() {
 	defer t.mu.Unlock()
 	if t.followers--; t.followers == 0 {
 		t.desert()
-		t.entries, t.bytes = nil, 0
+		t.entries, t.bytes, t.dropped = nil, 0, 0
 	}
 }
 
@@ -69,12 +69,13 @@ func (t *tail) extend(page []domain.Entry) {
 		return
 	}
 	t.entries, t.end = append(t.entries, page...), page[len(page)-1].Seq
-	for _, entry := range page {
-		t.bytes += len(entry.Payload)
-	}
-	for t.bytes > tailBytes {
+	for t.bytes += payloadBytes(page); t.bytes > tailBytes; t.entries = t.entries[1:] {
 		t.bytes -= len(t.entries[0].Payload)
-		t.entries = t.entries[1:]
+		t.dropped += len(t.entries[0].Payload)
+	}
+	// Followers may be reading the array, so it is left behind rather than cleared.
+	if t.dropped > tailBytes/2 {
+		t.entries, t.dropped = slices.Clone(t.entries), 0
 	}
 	close(t.grown)
 	t.grown = make(chan struct{})
@@ -115,12 +116,15 @@ func (f *Feed) Run(ctx context.Context) {
 }
 
 func (f *Feed) keepUp(ctx context.Context) {
+	var pace pace
 	for failing := false; ctx.Err() == nil; {
 		end, _, _ := f.tail.state()
-		page, err := f.readGapless(ctx, end, pageSize)
+		limit := pace.limit()
+		page, err := f.readGapless(ctx, end, limit)
+		pace.saw(page)
 		if len(page) > 0 {
 			f.tail.extend(page)
-			if len(page) < pageSize {
+			if len(page) < limit {
 				time.Sleep(tailGap)
 			}
 		} else if err == nil {
