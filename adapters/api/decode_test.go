@@ -89,13 +89,13 @@ func TestCommandsSurviveTheWire(t *testing.T) {
 
 func TestBatchLimits(t *testing.T) {
 	batch := func(n int) []byte { return []byte(`{"commands":[` + strings.Repeat(`{},`, n-1) + `{"a":1,"a":2}]}`) }
-	objects, refusal := api.DecodeBatch(batch(api.MaxBatchCommands))
+	objects, refusal := api.SplitBatch(batch(api.MaxBatchCommands))
 	require.Nil(t, refusal)
 	require.Len(t, objects, api.MaxBatchCommands)
-	_, refusal = api.DecodeBatch(batch(api.MaxBatchCommands + 1))
+	_, refusal = api.SplitBatch(batch(api.MaxBatchCommands + 1))
 	require.Equal(t, api.CodeTooLarge, refusal.Code)
 	for _, body := range []string{``, `null`, `{}`, `[]`, `{"commands":{}}`, `{"commands":[{]}`, `{"commands":[],"x":1}`} {
-		_, refusal = api.DecodeBatch([]byte(body))
+		_, refusal = api.SplitBatch([]byte(body))
 		require.NotNil(t, refusal, body)
 		require.Equal(t, domain.CodeInvalid, refusal.Code, body)
 	}
@@ -107,7 +107,7 @@ func FuzzCommand(f *testing.F) {
 	f.Add(`{"type":"set_stock","sku":"a","on_hand":3,"as_of":"2027-01-02T03:04:05+01:00"}`)
 	f.Add(`{"type":"issue_coupon","id":"c","amount":3,"expires_at":"8999-01-02T03:04:05Z","campaign":"a"}`)
 	f.Fuzz(func(t *testing.T, object string) {
-		_, _ = api.DecodeBatch([]byte(`{"commands":[` + object + `]}`))
+		_, _ = api.SplitBatch([]byte(`{"commands":[` + object + `]}`))
 		_, command, refusal := api.DecodeCommand([]byte(object))
 		if refusal != nil {
 			require.Equal(t, domain.CodeInvalid, refusal.Code)

@@ -73,12 +73,17 @@ func row[C any, P interface {
 	return &s
 }
 
-// named gives an order that has lines and no ID a new one. A plain timeout needs
-// its own, so that an empty body places nothing. An empty ID is refused: its sender
+// needsID reports an order that has lines and no ID. A plain timeout must bring its
+// own, so that an empty body places nothing.
+func needsID(order *domain.Place) bool { return order.ID == "" && order.Lines != nil }
+
+func newID() string { return ulid.Make().String() }
+
+// named gives an ID to an order that needs one. An empty ID is refused: its sender
 // means to name the order, and each retry would place another.
 func named(c domain.Command, object []byte) (domain.Command, *domain.Refusal) {
 	place, ok := c.(*domain.Place)
-	if !ok || place.ID != "" || place.Lines == nil {
+	if !ok || !needsID(place) {
 		return c, nil
 	}
 	var sent struct {
@@ -87,7 +92,7 @@ func named(c domain.Command, object []byte) (domain.Command, *domain.Refusal) {
 	if json.Unmarshal(object, &sent) == nil && sent.ID != nil {
 		return nil, invalid("id is empty; give the order's ID, or leave it out to have one made")
 	}
-	place.ID = ulid.Make().String()
+	place.ID = newID()
 	return c, nil
 }
 
@@ -99,13 +104,20 @@ func WildcardIn(route string) string {
 }
 
 // Decode reads the body of a request to the command's own route. An empty body
-// is an object without fields.
+// is an object without fields. The command shares no memory with body.
 func (s *Spec) Decode(pathValue string, body []byte) (domain.Command, *domain.Refusal) {
 	if len(body) == 0 {
 		body = []byte("{}")
 	}
+	if s == placeSpec {
+		if order := quickOrder(body, false); order != nil {
+			return order, nil
+		}
+	}
 	return s.decodeBody(pathValue, body)
 }
+
+var placeSpec = SpecOf(&domain.Place{})
 
 // SpecOf returns the row of a command, or nil for one that users cannot send.
 func SpecOf(c domain.Command) *Spec {

@@ -25,15 +25,41 @@ func (shop *Shop) command(spec *api.Spec) Handler {
 	}
 }
 
-func (shop *Shop) batch(r *Request) {
-	objects, refusal := withBody(r, api.DecodeBatch)
+// batch is a batch that has been decoded.
+type batch struct {
+	// replies has an item for each command sent, and commands one for each that is still zero.
+	replies  []api.Reply
+	commands []domain.Command
+}
+
+func (shop *Shop) runBatch(r *Request) {
+	var culprit domain.Command
+	b, refusal := withBody(r, func(body []byte) (b batch, refusal *domain.Refusal) {
+		b, culprit, refusal = shop.decodeBatch(r, body)
+		return b, refusal
+	})
 	if refusal != nil {
-		shop.Writer.Refused(nil, refusal)
+		shop.Writer.Refused(culprit, refusal)
 		r.Refuse(refusal)
 		return
 	}
-	replies := make([]api.Reply, len(objects))
-	commands := make([]domain.Command, 0, len(objects))
+	results, refusal := shop.Writer.Submit(writer.Request{By: r.caller.name, Commands: b.commands})
+	if refusal != nil {
+		r.Refuse(refusal)
+		return
+	}
+	for i := range b.replies {
+		if b.replies[i].Status == 0 {
+			b.replies[i], results = api.ReplyTo(results[0]), results[1:]
+		}
+	}
+	r.Respond(api.BatchReply{Results: b.replies})
+}
+
+// decodeBatch returns with a refusal the command that met it, if any did.
+func (shop *Shop) decodeBatch(r *Request, body []byte) (batch, domain.Command, *domain.Refusal) {
+	objects, refusal := api.SplitBatch(body)
+	b := batch{make([]api.Reply, len(objects)), make([]domain.Command, 0, len(objects))}
 	for i, object := range objects {
 		spec, command, refusal := api.DecodeCommand(object)
 		if refusal == nil {
@@ -41,30 +67,18 @@ func (shop *Shop) batch(r *Request) {
 		}
 		if refusal != nil {
 			shop.Writer.Refused(command, refusal)
-			replies[i] = api.Refused(refusal)
+			b.replies[i] = api.Refused(refusal)
 			continue
 		}
 		// Refusing now spares decoding the rest, which is most of the cost of a flood.
 		if !r.queued && !writer.IsEssential(command) {
 			if refusal := cmp.Or(r.queue(), shop.Writer.CheckRoom(len(objects))); refusal != nil {
-				shop.Writer.Refused(command, refusal)
-				r.Refuse(refusal)
-				return
+				return b, command, refusal
 			}
 		}
-		commands = append(commands, command)
+		b.commands = append(b.commands, command)
 	}
-	results, refusal := shop.Writer.Submit(writer.Request{By: r.caller.name, Commands: commands})
-	if refusal != nil {
-		r.Refuse(refusal)
-		return
-	}
-	for i := range replies {
-		if replies[i].Status == 0 {
-			replies[i], results = api.ReplyTo(results[0]), results[1:]
-		}
-	}
-	r.Respond(api.BatchReply{Results: replies})
+	return b, nil, refusal
 }
 
 // lookup reads through the writer, so a caller always sees its own writes.

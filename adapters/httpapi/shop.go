@@ -23,7 +23,7 @@ func (s *Server) AddShop(shop *Shop) {
 	for _, spec := range api.Commands {
 		s.HandleShop(shop.Name, spec.Route, spec.Role, shop.command(spec))
 	}
-	s.HandleShop(shop.Name, "POST /v1/commands", config.RoleOrder, shop.batch)
+	s.HandleShop(shop.Name, "POST /v1/commands", config.RoleOrder, shop.runBatch)
 	for route, handler := range map[string]Handler{
 		"GET /v1/status":                   shop.status,
 		"GET /v1/orders/{order_id}":        shop.lookup(domain.OrderKey),
