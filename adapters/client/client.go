@@ -61,7 +61,7 @@ func New(options Options) (*Client, error) {
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 	if options.Shop != "" && options.Shop != config.DefaultShop {
-		c.shopURL += "/shops/" + Segment(options.Shop)
+		c.shopURL += "/shops/" + segment(options.Shop)
 	}
 	return c, nil
 }
@@ -69,6 +69,6 @@ func New(options Options) (*Client, error) {
 // Close drops the connections that are idle.
 func (c *Client) Close() { c.http.CloseIdleConnections() }
 
-// Segment escapes an ID for use in a path. Dots are escaped too, or the IDs
+// segment escapes an ID for use in a path. Dots are escaped too, or the IDs
 // "." and ".." would be taken for steps along the path.
-func Segment(id string) string { return strings.ReplaceAll(url.PathEscape(id), ".", "%2E") }
+func segment(id string) string { return strings.ReplaceAll(url.PathEscape(id), ".", "%2E") }

@@ -74,7 +74,7 @@ func (c *Client) Follow(ctx context.Context, f Following) error {
 func (c *Client) followOnce(ctx context.Context, f *Following) (opened bool, err error) {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
-	body, err := c.Stream(ctx, "/v1/events", f.Filter.query(Page{After: f.After}), http.Header{"Accept": {"text/event-stream"}})
+	body, err := c.stream(ctx, "/v1/events", f.Filter.query(Page{After: f.After}), http.Header{"Accept": {"text/event-stream"}})
 	if err != nil {
 		return false, err
 	}

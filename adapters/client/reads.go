@@ -39,12 +39,6 @@ func (p Page) query(filters map[string]string) url.Values {
 	return query
 }
 
-func get[T any](ctx context.Context, c *Client, path string, query url.Values) (T, error) {
-	var result T
-	err := c.Get(ctx, path, query, &result)
-	return result, err
-}
-
 // Status returns where the shop's history and views stand.
 func (c *Client) Status(ctx context.Context) (api.Status, error) {
 	return get[api.Status](ctx, c, "/v1/status", nil)
@@ -52,22 +46,22 @@ func (c *Client) Status(ctx context.Context) (api.Status, error) {
 
 // Order returns an order as it is now.
 func (c *Client) Order(ctx context.Context, id string) (domain.Order, error) {
-	return get[domain.Order](ctx, c, "/v1/orders/"+Segment(id), nil)
+	return get[domain.Order](ctx, c, "/v1/orders/"+segment(id), nil)
 }
 
 // Stock returns a SKU as it is now.
 func (c *Client) Stock(ctx context.Context, sku string) (domain.StockView, error) {
-	return get[domain.StockView](ctx, c, "/v1/stock/"+Segment(sku), nil)
+	return get[domain.StockView](ctx, c, "/v1/stock/"+segment(sku), nil)
 }
 
 // Coupon returns a coupon as it is now.
 func (c *Client) Coupon(ctx context.Context, id string) (domain.Coupon, error) {
-	return get[domain.Coupon](ctx, c, "/v1/coupons/"+Segment(id), nil)
+	return get[domain.Coupon](ctx, c, "/v1/coupons/"+segment(id), nil)
 }
 
 // OrderEvents returns an order's history.
 func (c *Client) OrderEvents(ctx context.Context, id string) (api.EventPage, error) {
-	return get[api.EventPage](ctx, c, "/v1/orders/"+Segment(id)+"/events", nil)
+	return get[api.EventPage](ctx, c, "/v1/orders/"+segment(id)+"/events", nil)
 }
 
 // ListOrders returns a page of orders from the views.

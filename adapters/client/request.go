@@ -45,13 +45,14 @@ func retry(ctx context.Context, worthRetrying func(error) bool, try func() error
 	return last
 }
 
-// Get reads the JSON at a path of the shop, such as "/v1/status", into result.
-func (c *Client) Get(ctx context.Context, path string, query url.Values, result any) error {
-	return retry(ctx, passing, func() error { return c.exchange(ctx, http.MethodGet, withQuery(path, query), nil, result) })
+// get reads the JSON at a path of the shop, such as "/v1/status".
+func get[T any](ctx context.Context, c *Client, path string, query url.Values) (result T, err error) {
+	err = retry(ctx, passing, func() error { return c.exchange(ctx, http.MethodGet, withQuery(path, query), nil, &result) })
+	return result, err
 }
 
-// Post sends body as JSON to a path of the shop, once, and reads the reply into result.
-func (c *Client) Post(ctx context.Context, path string, body, result any) error {
+// post sends body as JSON to a path of the shop, once, and reads the reply into result.
+func (c *Client) post(ctx context.Context, path string, body, result any) error {
 	encoded, err := json.Marshal(body)
 	if err != nil {
 		return err
@@ -59,8 +60,8 @@ func (c *Client) Post(ctx context.Context, path string, body, result any) error 
 	return c.exchange(ctx, http.MethodPost, path, encoded, result)
 }
 
-// Stream opens a path of the shop, once, for as long as ctx lasts. Header may be nil.
-func (c *Client) Stream(ctx context.Context, path string, query url.Values, header http.Header) (io.ReadCloser, error) {
+// stream opens a path of the shop, once, for as long as ctx lasts. Header may be nil.
+func (c *Client) stream(ctx context.Context, path string, query url.Values, header http.Header) (io.ReadCloser, error) {
 	return c.open(ctx, http.MethodGet, withQuery(path, query), header, nil)
 }
 
