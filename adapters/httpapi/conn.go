@@ -22,12 +22,24 @@ type conn struct {
 	// it is given before anything new.
 	buffered, unread []byte
 
-	mu sync.Mutex
-	// idleSince is zero while a request is under way.
-	idleSince time.Time
+	mu    sync.Mutex
+	phase phase
+	since time.Time
+	// dismissed says that the read under way has been made to fail.
+	dismissed bool
 }
 
-func newConn(socket net.Conn) *conn { return &conn{Conn: socket, idleSince: time.Now()} }
+// phase is how far a connection is with a request.
+type phase int
+
+const (
+	idle phase = iota
+	// arriving lasts from a request's first byte until it is handled.
+	arriving
+	handling
+)
+
+func newConn(socket net.Conn) *conn { return &conn{Conn: socket, since: time.Now()} }
 
 func (c *conn) Read(p []byte) (int, error) {
 	if len(c.unread) > 0 {
@@ -61,25 +73,29 @@ func (*conn) Close() error { return nil }
 // client could lose the answer that it has been sent.
 func (c *conn) hangUp() {
 	half, ok := c.Conn.(interface{ CloseWrite() error })
-	if ok && !c.muted && c.idleSince.IsZero() && half.CloseWrite() == nil {
+	if ok && !c.muted && c.phase == handling && half.CloseWrite() == nil {
 		_ = c.SetReadDeadline(time.Now().Add(lingerLimit))
 		_, _ = io.Copy(io.Discard, c.Conn)
 	}
 	_ = c.Conn.Close()
 }
 
-func (c *conn) setIdleSince(t time.Time) {
+// enter reports whether the connection was dismissed in the phase that it leaves.
+func (c *conn) enter(next phase, now time.Time) (dismissed bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.idleSince = t
+	dismissed = c.dismissed
+	c.phase, c.since, c.dismissed = next, now, false
+	return dismissed
 }
 
-// endIfIdleSince makes the wait for a request fail. It never cuts one that has just
-// begun, because fasthttp sets a new deadline after it has reported the beginning.
-func (c *conn) endIfIdleSince(t time.Time) {
+// dismiss makes the wait for a request fail, if the connection has been idle for
+// grace, or its request has been arriving for longer than idleGrace.
+func (c *conn) dismiss(grace time.Duration) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.idleSince.IsZero() && c.idleSince.Before(t) {
-		_ = c.SetReadDeadline(t)
+	if waited := time.Since(c.since); c.phase == idle && waited > grace || c.phase == arriving && waited > idleGrace {
+		c.dismissed = true
+		_ = c.SetReadDeadline(c.since)
 	}
 }

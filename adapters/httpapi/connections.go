@@ -57,16 +57,15 @@ func (cs *connections) awaitPlace(ctx context.Context) bool {
 		case <-cs.freed:
 		case <-ctx.Done():
 		case <-cs.sweep:
-			cs.endIdle(idleGrace)
+			cs.dismissIdle(idleGrace)
 		}
 	}
 	return ctx.Err() == nil
 }
 
-func (cs *connections) endIdle(grace time.Duration) {
-	since := time.Now().Add(-grace)
+func (cs *connections) dismissIdle(grace time.Duration) {
 	for c := range cs.all.Range {
-		c.(*conn).endIfIdleSince(since)
+		c.(*conn).dismiss(grace)
 	}
 }
 
@@ -79,7 +78,7 @@ func (cs *connections) drain(timeout time.Duration) bool {
 			}
 			return false
 		}
-		cs.endIdle(stopGrace)
+		cs.dismissIdle(stopGrace)
 	}
 	return true
 }

@@ -55,6 +55,14 @@ func TestAConnectionPastTheLimitWaitsItsTurn(t *testing.T) {
 	second.expectEcho("a", "")
 }
 
+func TestHeadersThatNeverEndMakeWay(t *testing.T) {
+	t.Parallel()
+	g := startRig(t, func(s *config.HTTP) { s.MaxConnections = 1 })
+	stalled := g.dial().send("GET /echo/a HTTP/1.1\r\n")
+	g.dial().send(head("GET /echo/b")).expectEcho("b", "")
+	stalled.expectEnd()
+}
+
 // exhaustedListener fails once, as it would without a free file descriptor.
 type exhaustedListener struct {
 	net.Listener

@@ -114,30 +114,30 @@ func (p *protocol) shakeHands(secure *tls.Conn) bool {
 }
 
 func (p *protocol) track(socket net.Conn, state fasthttp.ConnState) {
-	switch c := socket.(*conn); state {
+	switch c, now := socket.(*conn), time.Now(); state {
 	case fasthttp.StateActive:
-		c.setIdleSince(time.Time{})
-		// fasthttp's WriteTimeout would leave the last reply's deadline on a 100 Continue.
-		p.allowReply(c)
+		c.enter(arriving, now) // the read deadline that fasthttp sets next undoes a dismissal
 	case fasthttp.StateIdle:
 		c.request.leave()
 		c.request = Request{}
-		c.setIdleSince(time.Now())
+		c.enter(idle, now)
 	}
 }
 
-func (p *protocol) allowReply(c net.Conn) {
-	_ = c.SetWriteDeadline(time.Now().Add(p.settings.WriteTimeout)) // if it is closed, the write says so
-}
-
-func (p *protocol) request(ctx *fasthttp.RequestCtx) *Request {
-	c := ctx.Conn().(*conn)
+// begin starts the time in which a request must be answered. fasthttp's WriteTimeout
+// would leave the last reply's deadline on a 100 Continue.
+func (p *protocol) begin(ctx *fasthttp.RequestCtx) (_ *Request, dismissed bool) {
+	c, now := ctx.Conn().(*conn), time.Now()
+	_ = c.SetWriteDeadline(now.Add(p.settings.WriteTimeout)) // if it is closed, the write says so
+	if dismissed = c.enter(handling, now); dismissed {
+		_ = c.SetReadDeadline(now.Add(p.settings.ReadTimeout)) // for a request that came just in time
+	}
 	c.request = Request{server: p.Server, conn: c, http: ctx, visit: visit{room: &p.room}}
-	return &c.request
+	return &c.request, dismissed
 }
 
 func (p *protocol) answer(ctx *fasthttp.RequestCtx) {
-	r := p.request(ctx)
+	r, _ := p.begin(ctx)
 	if handler, refusal := p.admit(r); refusal != nil {
 		r.Refuse(refusal)
 	} else {
@@ -158,7 +158,7 @@ func askBeforeLongBody(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
 }
 
 func (p *protocol) answerExpect(ctx *fasthttp.RequestCtx) int {
-	r := p.request(ctx)
+	r, _ := p.begin(ctx)
 	if _, refusal := p.admit(r); refusal != nil {
 		r.Refuse(refusal)
 		return ctx.Response.StatusCode()
@@ -167,13 +167,13 @@ func (p *protocol) answerExpect(ctx *fasthttp.RequestCtx) int {
 }
 
 func (p *protocol) answerUnreadable(ctx *fasthttp.RequestCtx, err error, headerBytes int) {
-	r := p.request(ctx)
-	p.allowReply(r.conn)
+	r, dismissed := p.begin(ctx)
 	switch {
 	case overflowed(err):
 		r.conn.muted = len(r.conn.buffered) == headerBytes // all of them can be read again
 		r.Refuse(errLongHeaders)
 	case errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		r.conn.muted = dismissed // a client tries again after silence, but not after a refusal
 		r.Refuse(errIncomplete)
 	default:
 		r.Refuse(errMalformed)

@@ -113,7 +113,7 @@ func TestWhatAHandlerIsGivenOutlivesItsRequest(t *testing.T) {
 
 func TestTimeouts(t *testing.T) {
 	t.Parallel()
-	const short = 300 * time.Millisecond
+	const short = time.Second
 	reading, idle := startRig(t, func(s *config.HTTP) { s.ReadTimeout = short }), startRig(t, func(s *config.HTTP) { s.IdleTimeout = short })
 	writing := startRig(t, func(s *config.HTTP) { s.WriteTimeout = short })
 
