@@ -54,7 +54,8 @@ func (r *Request) readBody(buf []byte) ([]byte, *domain.Refusal) {
 		// fasthttp reports a plain end when the client hangs up before the length is reached.
 		if err == io.EOF && len(buf) >= r.http.Request.Header.ContentLength() {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			r.http.SetConnectionClose()
 			return nil, errCutShort
 		}

@@ -74,7 +74,7 @@ func (cs *connections) drain(timeout time.Duration) bool {
 	for giveUp := time.Now().Add(timeout); cs.count.Load() > 0; time.Sleep(drainEvery) {
 		if time.Now().After(giveUp) {
 			for c := range cs.all.Range {
-				go c.(*conn).Conn.Close() //nolint:errcheck // TLS can block on its goodbye, which nobody awaits
+				go func() { _ = c.(*conn).Conn.Close() }() // TLS can block on its goodbye, which nobody awaits
 			}
 			return false
 		}
