@@ -9,8 +9,8 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// takeScript is SET NX for a Redis at maxmemory, where the plain command fails just
-// when jobs such as archiving are needed most.
+// takeScript is SET NX for a Redis at maxmemory, where the plain command fails while
+// payments and expiries still make events to deliver.
 var takeScript = redis.NewScript(`#!lua flags=allow-oom
 return redis.call('SET', KEYS[1], ARGV[1], 'NX', 'PX', ARGV[2]) and 1 or 0`)
 
