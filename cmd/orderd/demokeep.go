@@ -76,7 +76,7 @@ func (a *app) announceSale(d *daemon) error {
 
 // dawdle waits for a random time of up to most, and reports whether ctx still lasts.
 func dawdle(ctx context.Context, most time.Duration) bool {
-	return wait.For(ctx, rand.N(most)) //nolint:gosec // play-acting
+	return wait.For(ctx, rand.N(most))
 }
 
 type livelySale struct{ daemon *client.Client }
@@ -109,7 +109,7 @@ func (s livelySale) deliver(ctx context.Context) error {
 // visit plays visitor number n. Of each twenty, twelve pay in time, one of them
 // twice; two pay late, two cancel, and four walk away.
 func (s livelySale) visit(ctx context.Context, n int) error {
-	good := demoGoods[rand.N(len(demoGoods))] //nolint:gosec // play-acting
+	good := demoGoods[rand.N(len(demoGoods))]
 	id := fmt.Sprintf("order-%d", n)
 	placed, err := s.try(ctx, &domain.Place{
 		ID: id, Customer: fmt.Sprintf("buyer-%d", n%500), Currency: "EUR",

@@ -182,7 +182,7 @@ func (s *flashSale) inspect(ctx context.Context, shop *shop) error {
 		s.say("\nsqlite> %s;", query)
 		_ = view.text.print(s.story) // as with say, a reader who has left is no fault
 	}
-	entries, err := shop.views.Read(ctx, 0, int(shop.views.Checkpoint().Seq)) //nolint:gosec // a few hundred
+	entries, err := shop.views.Read(ctx, 0, int(shop.views.Checkpoint().Seq))
 	if err == nil {
 		s.salesCheck, err = checkSales(entries, s.Stock)
 	}

@@ -116,7 +116,7 @@ func trusting(certFile, host string) (*tls.Config, error) {
 	}
 	return &tls.Config{
 		MinVersion:         tls.VersionTLS12,
-		InsecureSkipVerify: true, //nolint:gosec // VerifyConnection does it
+		InsecureSkipVerify: true, // VerifyConnection does it
 		VerifyConnection: func(state tls.ConnectionState) error {
 			leaf, chain := state.PeerCertificates[0], x509.NewCertPool()
 			if string(leaf.Raw) == string(own.Bytes) {
