@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -58,8 +59,9 @@ func (l *commandList) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	}
 	for err == nil && dec.PeekKind() != ']' && len(l.objects) <= MaxBatchCommands {
 		var object jsontext.Value
-		object, err = readIn(l.body, dec)
-		l.objects = append(l.objects, object)
+		object, err = dec.ReadValue() // valid only until the next read
+		end := int(dec.InputOffset())
+		l.objects = append(l.objects, l.body[end-len(object):end])
 	}
 	if err == nil {
 		_, err = dec.ReadToken()
@@ -70,23 +72,12 @@ func (l *commandList) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 // DecodeCommand reads a command object that names its own type. The command shares
 // no memory with object.
 func DecodeCommand(object []byte) (*Spec, domain.Command, *domain.Refusal) {
-	name := leadingType(object)
-	if name == nil || string(name) == placeSpec.Type {
-		if order := quickOrder(object, true); order != nil {
-			return placeSpec, order, nil
-		}
-	}
-	if name == nil {
-		var envelope struct {
-			Type string `json:"type"`
-		}
-		if err := json.Unmarshal(object, &envelope); err != nil {
-			return nil, nil, explain(err)
-		}
-		name = []byte(envelope.Type)
+	name, refusal := typeIn(object)
+	if refusal != nil {
+		return nil, nil, refusal
 	}
 	for _, s := range Commands {
-		if s.Type == string(name) {
+		if s.Type == name {
 			command, refusal := s.decodeTyped(object)
 			return s, command, refusal
 		}
@@ -98,14 +89,18 @@ func DecodeCommand(object []byte) (*Spec, domain.Command, *domain.Refusal) {
 	return nil, nil, invalid("type must be one of %s, not %.64q", strings.Join(types, ", "), name)
 }
 
-// leadingType returns the type if it comes first, or nil. Most senders put it there,
-// which saves a pass over the object.
-func leadingType(object []byte) []byte {
-	s := scanner{rest: object}
-	if s.open('{', '}') && string(s.name()) == "type" {
-		if name := s.text(); !s.failed {
-			return name
+func typeIn(object []byte) (string, *domain.Refusal) {
+	// Most senders put the type first, which saves a pass over the object.
+	if rest, first := bytes.CutPrefix(object, []byte(`{"type":"`)); first {
+		if name, _, _ := bytes.Cut(rest, []byte(`"`)); !bytes.Contains(name, []byte(`\`)) {
+			return string(name), nil
 		}
 	}
-	return nil
+	var envelope struct {
+		Type string `json:"type"`
+	}
+	if err := json.Unmarshal(object, &envelope); err != nil {
+		return "", explain(err)
+	}
+	return envelope.Type, nil
 }

@@ -30,14 +30,6 @@ func integerAsText(dec *jsontext.Decoder, text *string) error {
 	return err
 }
 
-// readIn returns the next value as a part of input, which dec is reading. Unlike the
-// decoder's own result, that stays valid.
-func readIn(input []byte, dec *jsontext.Decoder) (jsontext.Value, error) {
-	value, err := dec.ReadValue()
-	end := int(dec.InputOffset())
-	return input[end-len(value) : end], err
-}
-
 func invalid(format string, args ...any) *domain.Refusal {
 	return domain.Refuse(domain.CodeInvalid, format, args...)
 }

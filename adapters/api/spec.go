@@ -73,17 +73,12 @@ func row[C any, P interface {
 	return &s
 }
 
-// needsID reports an order that has lines and no ID. A plain timeout must bring its
-// own, so that an empty body places nothing.
-func needsID(order *domain.Place) bool { return order.ID == "" && order.Lines != nil }
-
-func newID() string { return ulid.Make().String() }
-
-// named gives an ID to an order that needs one. An empty ID is refused: its sender
-// means to name the order, and each retry would place another.
+// named gives an ID to an order that has lines and none. A plain timeout must bring its
+// own, so that an empty body places nothing. An empty ID is refused: its sender means
+// to name the order, and each retry would place another.
 func named(c domain.Command, object []byte) (domain.Command, *domain.Refusal) {
 	place, ok := c.(*domain.Place)
-	if !ok || !needsID(place) {
+	if !ok || place.ID != "" || place.Lines == nil {
 		return c, nil
 	}
 	var sent struct {
@@ -92,7 +87,7 @@ func named(c domain.Command, object []byte) (domain.Command, *domain.Refusal) {
 	if json.Unmarshal(object, &sent) == nil && sent.ID != nil {
 		return nil, invalid("id is empty; give the order's ID, or leave it out to have one made")
 	}
-	place.ID = newID()
+	place.ID = ulid.Make().String()
 	return c, nil
 }
 
@@ -109,15 +104,8 @@ func (s *Spec) Decode(pathValue string, body []byte) (domain.Command, *domain.Re
 	if len(body) == 0 {
 		body = []byte("{}")
 	}
-	if s == placeSpec {
-		if order := quickOrder(body, false); order != nil {
-			return order, nil
-		}
-	}
 	return s.decodeBody(pathValue, body)
 }
-
-var placeSpec = SpecOf(&domain.Place{})
 
 // SpecOf returns the row of a command, or nil for one that users cannot send.
 func SpecOf(c domain.Command) *Spec {

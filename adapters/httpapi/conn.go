@@ -18,9 +18,6 @@ type conn struct {
 	request Request
 	// muted drops what fasthttp writes, when the answer is to come from elsewhere.
 	muted bool
-	// buffered is what fasthttp has in a buffer of usualHeaderBytes, and unread is what
-	// it is given before anything new.
-	buffered, unread []byte
 
 	mu    sync.Mutex
 	phase phase
@@ -41,24 +38,6 @@ const (
 
 func newConn(socket net.Conn) *conn { return &conn{Conn: socket, since: time.Now()} }
 
-func (c *conn) Read(p []byte) (int, error) {
-	if len(c.unread) > 0 {
-		n := copy(p, c.unread)
-		c.unread = c.unread[n:]
-		return n, nil
-	}
-	n, err := c.Conn.Read(p)
-	// A bufio.Reader offers the free end of its buffer, so it still holds the rest.
-	if held := usualHeaderBytes - len(p); held >= 0 {
-		kept := c.buffered[max(0, len(c.buffered)-held):]
-		c.buffered = append(append(c.buffered[:0], kept...), p[:n]...)
-	}
-	return n, err
-}
-
-// rewind goes back to the start of the headers that filled the buffer.
-func (c *conn) rewind() { c.unread, c.buffered, c.muted = c.buffered, nil, false }
-
 func (c *conn) Write(p []byte) (int, error) {
 	if c.muted {
 		return len(p), nil
@@ -66,7 +45,7 @@ func (c *conn) Write(p []byte) (int, error) {
 	return c.Conn.Write(p)
 }
 
-// Close leaves that to hangUp, since fasthttp may be given the connection twice.
+// Close leaves that to hangUp.
 func (*conn) Close() error { return nil }
 
 // hangUp closes the connection. To close with input unread would reset it, and the

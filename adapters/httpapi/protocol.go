@@ -17,50 +17,39 @@ import (
 	"orderd/domain"
 )
 
-// fasthttp gives a connection, for all its life, one buffer that the headers must fit
-// in. So connections get a small one, and a request that outgrows it is read again
-// with a large one, as its connection's last.
-const (
-	usualHeaderBytes = 4 << 10
-	maxHeaderBytes   = 32 << 10
-)
+// maxHeaderBytes is also the size of the buffer that each connection keeps for them.
+const maxHeaderBytes = 16 << 10
 
 // None of these gives fasthttp's own error, which can quote a token.
 var (
 	errMalformed   = domain.Refuse(domain.CodeInvalid, "the request is not valid HTTP/1.1")
 	errIncomplete  = domain.Refuse(domain.CodeInvalid, "the request was cut short, or took longer than http.read_timeout")
 	errNotTLS      = domain.Refuse(domain.CodeInvalid, "this address takes HTTPS, not HTTP")
-	errLongHeaders = domain.Refuse(api.CodeHeadersTooLarge, "the headers are larger than %d bytes (32 KiB), which is the limit", maxHeaderBytes)
+	errLongHeaders = domain.Refuse(api.CodeHeadersTooLarge, "the headers are larger than %d bytes (16 KiB), which is the limit", maxHeaderBytes)
 )
 
 // protocol speaks HTTP on a Server's connections.
 type protocol struct {
 	*Server
-	open        *connections
-	log         *slog.Logger
-	usual, rare *fasthttp.Server
+	open   *connections
+	log    *slog.Logger
+	parser *fasthttp.Server
 }
 
 func newProtocol(s *Server, open *connections, log *slog.Logger) *protocol {
 	fasthttp.SetBodySizePoolLimit(largestPooled, largestPooled)
 	p := &protocol{Server: s, open: open, log: log}
-	p.usual, p.rare = p.newParser(usualHeaderBytes), p.newParser(maxHeaderBytes)
-	p.rare.DisableKeepalive = true
-	return p
-}
-
-func (p *protocol) newParser(headerBytes int) *fasthttp.Server {
-	return &fasthttp.Server{
+	p.parser = &fasthttp.Server{
 		Handler:        p.answer,
 		HeaderReceived: askBeforeLongBody,
 		ExpectHandler:  p.answerExpect,
-		ErrorHandler:   func(ctx *fasthttp.RequestCtx, err error) { p.answerUnreadable(ctx, err, headerBytes) },
+		ErrorHandler:   p.answerUnreadable,
 		ConnState:      p.track,
 		Logger:         slog.NewLogLogger(p.log.Handler(), slog.LevelWarn),
 		Concurrency:    p.settings.MaxConnections,
 		ReadTimeout:    p.settings.ReadTimeout,
 		IdleTimeout:    p.settings.IdleTimeout,
-		ReadBufferSize: headerBytes,
+		ReadBufferSize: maxHeaderBytes,
 		// Bodies are left to readBody. With streaming, this size is only what is read ahead.
 		StreamRequestBody:            true,
 		MaxRequestBodySize:           1,
@@ -72,6 +61,7 @@ func (p *protocol) newParser(headerBytes int) *fasthttp.Server {
 		NoDefaultServerHeader: true,
 		SecureErrorLogMessage: true,
 	}
+	return p
 }
 
 // serve answers a connection's requests, and closes it.
@@ -86,16 +76,7 @@ func (p *protocol) serve(c *conn) {
 	if secure, ok := c.Conn.(*tls.Conn); ok && !p.shakeHands(secure) {
 		return
 	}
-	// The errors are the client's doing, and it has been told if it could be.
-	if err := p.usual.ServeConn(c); c.muted && overflowed(err) {
-		c.rewind()
-		_ = p.rare.ServeConn(c)
-	}
-}
-
-func overflowed(err error) bool {
-	_, is := errors.AsType[*fasthttp.ErrSmallBuffer](err)
-	return is
+	_ = p.parser.ServeConn(c) // an error is the client's doing, and it has been told if it could be
 }
 
 func (p *protocol) shakeHands(secure *tls.Conn) bool {
@@ -166,11 +147,10 @@ func (p *protocol) answerExpect(ctx *fasthttp.RequestCtx) int {
 	return http.StatusContinue
 }
 
-func (p *protocol) answerUnreadable(ctx *fasthttp.RequestCtx, err error, headerBytes int) {
+func (p *protocol) answerUnreadable(ctx *fasthttp.RequestCtx, err error) {
 	r, dismissed := p.begin(ctx)
 	switch {
-	case overflowed(err):
-		r.conn.muted = len(r.conn.buffered) == headerBytes // all of them can be read again
+	case errors.As(err, new(*fasthttp.ErrSmallBuffer)):
 		r.Refuse(errLongHeaders)
 	case errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		r.conn.muted = dismissed // a client tries again after silence, but not after a refusal

@@ -27,24 +27,12 @@ func paddedHead(size int, route string, headers ...string) string {
 	return head(route, append(headers, "Cookie: "+strings.Repeat("x", size-bare))...)
 }
 
-func TestHeadersMayOutgrowTheUsualBuffer(t *testing.T) {
+func TestHeadersUpToTheLimitAreTaken(t *testing.T) {
 	t.Parallel()
 	g := startRig(t)
-	for _, size := range []int{usualHeaderBytes, usualHeaderBytes + 1, maxHeaderBytes} {
-		request := paddedHead(size, "POST /echo/long", length(2)) + "{}"
-		// Each request before it leaves the buffer in another state, and runs only once.
-		for _, body := range []string{"", "{}", strings.Repeat("y", usualHeaderBytes-100), strings.Repeat("y", 5*usualHeaderBytes)} {
-			for _, early := range []int{0, 1, 1000, len(request)} {
-				c := g.dial()
-				c.send(post("/echo/first", body)+request[:early]).expectEcho("first", body)
-				require.Equal(t, size > usualHeaderBytes, c.send(request[early:]).expectEcho("long", "{}").closing)
-				c.Close()
-			}
-		}
-		g.dial().send(request).expectEcho("long", "{}")
-	}
+	require.False(t, g.dial().send(paddedHead(maxHeaderBytes, "POST /echo/long", length(2))+"{}").expectEcho("long", "{}").closing)
 	c := g.dial().send(paddedHead(maxHeaderBytes+1, "GET /echo/a"))
-	c.expectProblem(api.CodeHeadersTooLarge, "32 KiB")
+	c.expectProblem(api.CodeHeadersTooLarge, "16 KiB")
 	c.expectEnd()
 }
 
@@ -157,7 +145,6 @@ func TestTLS(t *testing.T) {
 	c := secure()
 	c.send(post("/echo/a", "{}")).expectEcho("a", "{}")
 	c.send(paddedHead(maxHeaderBytes, "GET /echo/b")).expectEcho("b", "")
-	c.expectEnd()
 	secure().send(post("/echo/a", strings.Repeat("x", 8<<20))).expectProblem(api.CodeTooLarge, "1 MiB")
 	c = secure()
 	c.openStream(head("GET /stream"))
