@@ -8,7 +8,7 @@ type SetStock struct {
 	ID     string `json:"id,omitzero"`
 	OnHand *int64 `json:"on_hand"`
 	// AsOf is when the count was taken. What has left or reached the shelf since
-	// then is allowed for, and a count that was taken later stands.
+	// then is allowed for, and a count with a later date stands.
 	AsOf *Time `json:"as_of,omitzero"`
 }
 
@@ -68,16 +68,16 @@ func (t *tx) carryForward(s *Stock, counted int64, asOf Time) int64 {
 	return min(max(0, counted+t.shelfChangeSince(s, asOf)), MaxQty)
 }
 
-// countedAt returns the date of the SKU's latest count, or zero.
+// countedAt returns the latest date that a count of the SKU has had, or zero.
 func (t *tx) countedAt(s *Stock) Time { return copyOf[Clock](t, ClockKey()).correct(s.counted) }
 
 func (d *StockSet) apply(t *tx, e *Event) {
 	for _, move := range d.Moves {
 		s := t.copyStock(move.SKU)
 		s.Levels = move.Levels
-		if d.AsOf == 0 || d.AsOf >= t.countedAt(s) {
+		if d.AsOf != 0 && d.AsOf >= t.countedAt(s) {
 			// A counter's clock that is ahead must not shut out the counts after it.
-			s.counted = moment{seq: e.Seq, at: min(cmp.Or(d.AsOf, e.At), e.At)}
+			s.counted = moment{seq: e.Seq, at: min(d.AsOf, e.At)}
 		}
 		t.putStock(s)
 		t.putReceipt(stockReceiptKey(move.SKU, d.ID), d.Digest)

@@ -46,7 +46,7 @@ func TestDatedCountAllowsForShipmentsHoweverOftenItIsSent(t *testing.T) {
 }
 
 func TestAnOlderCountNeverOverridesALaterOne(t *testing.T) {
-	s := given(t).after(hour).and(count("phone", 3), count("case", 3, asOf(start.Add(30*minute))))
+	s := given(t).after(hour).and(count("case", 3, asOf(start.Add(30*minute))), count("phone", 9, asOf(start.Add(30*minute))), count("phone", 3))
 	for _, sku := range []string{"phone", "case"} {
 		s.when(count(sku, 3, asOf(start))).then("StockSet") // it agrees, and the later date stands
 		s.when(count(sku, 100, asOf(start.Add(29*minute)))).thenRefused(domain.CodeStaleCount, "stays at 3 on hand")
@@ -54,6 +54,8 @@ func TestAnOlderCountNeverOverridesALaterOne(t *testing.T) {
 		s.thenLevels(sku, 3, 0, 0)
 	}
 	s.and(count("case", 7, asOf(start.Add(31*minute)))).thenLevels("case", 7, 0, 0)
+	// A count without a date may have been taken at any time.
+	s.and(count("cable", 1), count("cable", 8, asOf(start))).thenLevels("cable", 8, 0, 0)
 }
 
 func TestACountDatedAheadDoesNotShutOutLaterOnes(t *testing.T) {
@@ -61,7 +63,7 @@ func TestACountDatedAheadDoesNotShutOutLaterOnes(t *testing.T) {
 	s := given(t, count("phone", 5, asOf(start.Add(minute))))
 	s.after(second).and(count("phone", 4, asOf(s.now))).thenLevels("phone", 4, 0, 0)
 
-	s.after(year).and(count("phone", 3))
+	s.after(year).and(count("phone", 3, asOf(s.now)))
 	s.after(minute - year).and(&domain.AcceptClock{})
 	s.when(count("phone", 9, asOf(start))).thenRefused(domain.CodeStaleCount, "later count")
 	s.after(minute).and(count("phone", 2, asOf(s.now))).thenLevels("phone", 2, 0, 0)

@@ -170,7 +170,7 @@ func (m *model) count(c *domain.SetStock) domain.Code {
 	if c.AsOf != nil && *c.AsOf < s.counted {
 		return refuseIf(max(0, onHand) != s.onHand, domain.CodeStaleCount)
 	}
-	s.onHand, s.counted = max(0, onHand), or(c.AsOf, m.now)
+	s.onHand, s.counted = max(0, onHand), or(c.AsOf, s.counted)
 	return accepted
 }
 

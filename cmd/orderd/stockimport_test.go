@@ -81,7 +81,7 @@ func TestImportOfAnOldFileLeavesLaterCountsAndSaysSo(t *testing.T) {
 	t.Parallel()
 	d := startDaemon(t)
 	o := operator{t: t, server: d.url, stdin: "sku,qty\nphone,100\ncase,5\n"}
-	o.says(0, "stock set phone 2")
+	o.says(0, "stock set phone 2 --as-of 2021-01-01T00:00:00Z")
 	const old = " --as-of 2020-01-01T00:00:00Z"
 	assert.Contains(t, o.says(1, "stock set phone 100"+old), "stale_count")
 
