@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"orderd/adapters/api"
+	"orderd/adapters/wait"
 )
 
 const (
@@ -63,10 +64,7 @@ func (c *Client) Follow(ctx context.Context, f Following) error {
 		case opened, !reached, CodeOf(err) != "" && !passing(err):
 			return err
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(reconnectPause):
-		}
+		wait.For(ctx, reconnectPause)
 	}
 }
 

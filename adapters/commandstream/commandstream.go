@@ -11,6 +11,7 @@ import (
 
 	"orderd/adapters/api"
 	"orderd/adapters/redisstore"
+	"orderd/adapters/wait"
 	"orderd/adapters/writer"
 	"orderd/domain"
 )
@@ -53,10 +54,7 @@ func (c *Consumer) Run(ctx context.Context) {
 			// One entry may pass where a page does not: a payment, when Redis is full.
 			limit, troubled = 1, true
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
+		wait.For(ctx, pause)
 	}
 }
 

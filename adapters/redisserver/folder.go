@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"orderd/adapters/wait"
 )
 
 const (
@@ -156,10 +158,8 @@ func (f *folder) inTurn(ctx context.Context, step func() error) error {
 		if !errors.Is(err, errLocked) {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, pollInterval) {
 			return fmt.Errorf("%w: %w", err, ctx.Err())
-		case <-time.After(pollInterval):
 		}
 	}
 }

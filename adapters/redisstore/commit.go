@@ -8,6 +8,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"orderd/adapters/wait"
 	"orderd/domain"
 )
 
@@ -68,10 +69,8 @@ func (s *Store) Commit(ctx context.Context, c *Commit) error {
 		}
 		// An earlier copy may be on its way, so being full must not hide the outcome.
 		script = essentialScript
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, resendPause) {
 			return fmt.Errorf("the outcome of the commit is unknown: %w", err)
-		case <-time.After(resendPause):
 		}
 	}
 }

@@ -7,9 +7,10 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"orderd/adapters/wait"
 )
 
 const notifySetting = "notify-keyspace-events"
@@ -33,10 +34,7 @@ func (s *Store) Notify(ctx context.Context, expired chan<- struct{}, log *slog.L
 			current, leave = t, cancel
 			listener.Go(func() { s.listen(stay, t.master, expired, log) })
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(recheckEvery):
-		}
+		wait.For(ctx, recheckEvery)
 	}
 	leave()
 }
