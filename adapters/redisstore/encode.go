@@ -48,7 +48,7 @@ func (s *Store) Encode(c *Commit) {
 		changes = s.encodeChanges(c.State, c.Head(), c.Now)
 	}
 	call.earliest = changes.earliest
-	writes := append(changes.writes, pinned(c.Writes)...)
+	writes := slices.Concat(changes.writes, pinned(c.Writes))
 
 	var checks []any
 	var runs []Write
