@@ -13,7 +13,7 @@ import (
 const draftPragmas = `
 	PRAGMA journal_mode = OFF;
 	PRAGMA synchronous = OFF;
-	PRAGMA cache_size = -16384;`
+	PRAGMA cache_size = -4096;`
 
 // Progress is told the seq that a long run has reached. It may be nil.
 type Progress func(seq uint64)

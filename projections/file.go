@@ -15,13 +15,14 @@ const fileMode = 0o640
 
 // livePragmas set up the file that readers share. With synchronous=NORMAL a power
 // cut can lose the last commits but tears none, and they are projected again.
+// The cache takes twice its size, since the driver rounds allocations up to a power of two.
 // The automatic checkpoint is for when the walKeeper falls behind, and the size
 // limit shrinks a WAL that a long outside read made grow.
 const livePragmas = `
 	PRAGMA journal_mode = WAL;
 	PRAGMA synchronous = NORMAL;
 	PRAGMA temp_store = MEMORY;
-	PRAGMA cache_size = -16384;
+	PRAGMA cache_size = -8192;
 	PRAGMA wal_autocheckpoint = 25000;
 	PRAGMA journal_size_limit = 67108864;`
 
