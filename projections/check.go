@@ -28,6 +28,7 @@ type Check struct {
 
 	reader *Reader
 	live   *sql.Conn
+	native native // of live
 	draft  *draft
 	page   *page
 }
@@ -44,6 +45,9 @@ func OpenCheck(ctx context.Context, path, folder string) (_ *Check, err error) {
 		}
 	}()
 	if c.live, err = c.reader.pool.Conn(ctx); err != nil {
+		return nil, err
+	}
+	if c.native, err = openNative(c.live); err != nil {
 		return nil, err
 	}
 	version, err := readVersion(ctx, c.live)
@@ -96,15 +100,13 @@ func (c *Check) Flush() error {
 // compareEvents needs no pin, since a daemon never changes a row of event_log.
 func (c *Check) compareEvents(events []verified) error {
 	first, last := events[0].Seq, events[len(events)-1].Seq
-	var seq, at, orderSeq int64
-	var kind, hash, payload sql.RawBytes
 	errGap := errors.New("a gap")
-	err := eachRow(context.Background(), c.live, `SELECT seq, type, coalesce(at, -1), coalesce(nullif(order_seq, 0), -(order_seq IS 0)), hash, payload
-		FROM event_log WHERE seq BETWEEN ? AND ? ORDER BY seq`, []any{first, last}, func(row *sql.Rows) error {
+	// A value of another type must not pass for the number that it converts to.
+	err := c.native.each(fmt.Sprintf(`SELECT seq, type, iif(typeof(at) = 'integer', at, -1),
+		iif(order_seq IS NULL, 0, iif(typeof(order_seq) = 'integer' AND order_seq, order_seq, -1)), hash, payload
+		FROM event_log WHERE seq BETWEEN %d AND %d ORDER BY seq`, first, last), func(r row) error {
 		e := &events[0]
-		if err := row.Scan(&seq, &kind, &at, &orderSeq, &hash, &payload); err != nil {
-			return fmt.Errorf("view events, row seq=%d: %w", e.Seq, err)
-		}
+		seq, kind, at, orderSeq, hash, payload := r.number(0), r.bytes(1), r.number(2), r.number(3), r.bytes(4), r.bytes(5)
 		var column string
 		switch {
 		case uint64(seq) != e.Seq:
@@ -145,6 +147,7 @@ func (c *Check) Close() (err error) {
 	if c.draft != nil {
 		err = c.draft.writer.close()
 	}
+	c.native.close()
 	if c.live != nil {
 		err = errors.Join(err, c.live.Close())
 	}

@@ -138,6 +138,14 @@ func TestAnEventThatDoesNotFitStopsTheViews(t *testing.T) {
 	}
 }
 
+func TestAStrayEventInTheFileRenumbersNone(t *testing.T) {
+	shop := rush(t, 5)
+	db := project(t, shop.Entries[:3])
+	require.NoError(t, db.writer.exec(`INSERT INTO event_log (seq) VALUES (99)`))
+	require.ErrorContains(t, db.Follow(t.Context(), feedOf(shop.Entries), quiet), "past its checkpoint")
+	require.Equal(t, []string{"1", "2", "3", "99"}, rowsOf(t, db.pool, `SELECT seq FROM events`))
+}
+
 // A copy of the files at any instant is what a killed daemon leaves.
 func TestEachEventCountsOnceAfterACrash(t *testing.T) {
 	shop := randomShop(t, 4, 600)

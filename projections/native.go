@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"database/sql"
 	"errors"
 	"fmt"
 	"reflect"
@@ -14,20 +15,24 @@ import (
 const pointerSize = 8
 
 // native is the driver's connection as SQLite's own API sees it. The driver
-// allocates for each value that it binds, which is a fifth of the cost of a row.
-// It must not be used while another goroutine uses the connection.
+// allocates for each value that it binds or reads, which is a fifth of the cost of
+// a row. It must not be used while another goroutine uses the connection.
 type native struct {
 	tls *libc.TLS
 	db  uintptr
 }
 
 // openNative reads the handle from a private field, since the driver has no call for it.
-func openNative(driverConn any) (native, error) {
-	handle := reflect.ValueOf(driverConn).Elem().FieldByName("db")
-	if handle.Kind() != reflect.Uintptr {
-		return native{}, errors.New("this version of the SQLite driver does not show its handle")
-	}
-	return native{tls: libc.NewTLS(), db: uintptr(handle.Uint())}, nil
+func openNative(c *sql.Conn) (n native, err error) {
+	err = c.Raw(func(driverConn any) error {
+		handle := reflect.ValueOf(driverConn).Elem().FieldByName("db")
+		if handle.Kind() != reflect.Uintptr {
+			return errors.New("this version of the SQLite driver does not show its handle")
+		}
+		n = native{tls: libc.NewTLS(), db: uintptr(handle.Uint())}
+		return nil
+	})
+	return n, err
 }
 
 func (n *native) close() {
@@ -53,8 +58,8 @@ func (n *native) failure(code int32) error {
 }
 
 // prepare returns a statement, which must be finalized before the connection closes.
-func (n *native) prepare(sql string) (statement uintptr, err error) {
-	text, err := libc.CString(sql)
+func (n *native) prepare(query string) (statement uintptr, err error) {
+	text, err := libc.CString(query)
 	if err != nil {
 		return 0, errNoMemory
 	}
@@ -127,4 +132,45 @@ func (n *native) run(statement uintptr, values []value, b *buffer) error {
 		return n.failure(code)
 	}
 	return nil
+}
+
+func (n *native) lastRowID() int64 { return sqlite3.Xsqlite3_last_insert_rowid(n.tls, n.db) }
+
+// row is a statement that stands at a row of its result.
+type row struct {
+	tls       *libc.TLS
+	statement uintptr
+}
+
+func (r row) number(column int32) int64 {
+	return sqlite3.Xsqlite3_column_int64(r.tls, r.statement, column)
+}
+
+// bytes returns a text or a blob, which is valid until the next row. NULL is empty.
+func (r row) bytes(column int32) []byte {
+	start := sqlite3.Xsqlite3_column_blob(r.tls, r.statement, column)
+	if start == 0 {
+		return nil
+	}
+	return libc.GoBytes(start, int(sqlite3.Xsqlite3_column_bytes(r.tls, r.statement, column)))
+}
+
+// each runs a query without parameters, and calls visit on each of its rows.
+func (n *native) each(query string, visit func(row) error) error {
+	statement, err := n.prepare(query)
+	if err != nil {
+		return err
+	}
+	defer n.finalize(statement)
+	for err == nil {
+		switch code := sqlite3.Xsqlite3_step(n.tls, statement); code {
+		case sqlite3.SQLITE_ROW:
+			err = visit(row{n.tls, statement})
+		case sqlite3.SQLITE_DONE:
+			return nil
+		default:
+			return n.failure(code)
+		}
+	}
+	return err
 }

@@ -39,11 +39,7 @@ func openConn(ctx context.Context, path, pragmas string) (*conn, error) {
 		return nil, errors.Join(err, pool.Close())
 	}
 	c := &conn{Conn: one, pool: pool}
-	err = c.Raw(func(raw any) (err error) {
-		c.native, err = openNative(raw)
-		return err
-	})
-	if err == nil {
+	if c.native, err = openNative(one); err == nil {
 		err = c.exec(pragmas)
 	}
 	if err != nil {

@@ -2,7 +2,7 @@ package projections
 
 // statements are the ways in which rows are written.
 type statements struct {
-	events, moves, money, dues, keys                 *bulk
+	firstEvent, events, moves, money, dues, keys     *bulk
 	plainOrders, wholeOrders, orderChanges           *bulk
 	lines, refundedLines                             *bulk
 	levels, rules, waiting                           *bulk
@@ -20,7 +20,10 @@ func newStatements(c *conn) statements {
 	}
 	insert := func(table, columns string) *bulk { return upsert(table, columns, "") }
 
-	s.events = insert("event_log", "seq, type, at, order_seq, hash, payload")
+	// SQLite numbers the events after a page's first, which spares it a search for each.
+	const event = "type, at, order_seq, hash, payload"
+	s.firstEvent = insert("event_log", "seq, "+event)
+	s.events = insert("event_log", event)
 	s.moves = insert("move_rows", "seq, sku, qty, on_hand, reserved, sold, available, short")
 	s.money = insert("money_rows", "seq, at, order_seq, kind, payment_id, amount, currency, refund_id")
 	s.dues = insert("due_rows", "seq, at, order_seq, payment_id, amount, currency, reason")

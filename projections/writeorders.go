@@ -104,21 +104,18 @@ func (w *writer) loadOrders(orders []*orderChange) ([]domain.Status, error) {
 	was := make([]domain.Status, 0, len(orders))
 	needy := map[uint64]*domain.Order{}
 	var stored domain.Order
-	err := eachRow(context.Background(), w, `SELECT coalesce(o.id, ''), coalesce(o.status, ''), coalesce(o.placed_at, 0)
-		FROM json_each(?) wanted LEFT JOIN order_rows o ON o.seq = wanted.value`, []any{jsonList(seqs)},
-		func(row *sql.Rows) error {
-			o := orders[len(was)]
-			if err := row.Scan(&stored.ID, (*string)(&stored.Status), (*int64)(&o.PlacedAt)); err != nil {
-				return err
-			}
-			if err := checkOrder(o.first, &stored, o.from); err != nil {
-				return inapplicable(o.first, err)
-			}
-			if was = append(was, stored.Status); needsLines(stored.Status, o) {
-				needy[o.PlacedSeq] = &o.Order
-			}
-			return nil
-		})
+	err := w.native.each(`SELECT o.id, o.status, o.placed_at
+		FROM json_each('`+jsonList(seqs)+`') wanted LEFT JOIN order_rows o ON o.seq = wanted.value`, func(r row) error {
+		o := orders[len(was)]
+		stored.ID, stored.Status, o.PlacedAt = string(r.bytes(0)), domain.Status(r.bytes(1)), domain.Time(r.number(2))
+		if err := checkOrder(o.first, &stored, o.from); err != nil {
+			return inapplicable(o.first, err)
+		}
+		if was = append(was, stored.Status); needsLines(stored.Status, o) {
+			needy[o.PlacedSeq] = &o.Order
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -57,9 +57,8 @@ func (w *writer) moveCheckpoint(to domain.Position) error {
 }
 
 func (w *writer) writeRows(p *page) error {
-	for i := range p.events {
-		e := &p.events[i]
-		w.events.add(int64(e.Seq), string(e.Type), int64(e.At), numberOrNull(e.OrderSeq), e.hash[:], textBytes(e.payload))
+	if err := w.writeEvents(p.events); err != nil {
+		return err
 	}
 	for _, k := range p.keys {
 		w.keys.add(int64(k.event.Seq), int64(k.event.At), k.Key, k.KeyBase64, k.Server, int64(k.DB), numberOrNull(k.Deadline), k.Inferred)
@@ -74,6 +73,21 @@ func (w *writer) writeRows(p *page) error {
 	}
 	w.writeTotals(t)
 	return w.writeCoupons(p)
+}
+
+func (w *writer) writeEvents(events []verified) error {
+	e := &events[0]
+	w.firstEvent.add(int64(e.Seq), string(e.Type), int64(e.At), numberOrNull(e.OrderSeq), e.hash[:], textBytes(e.payload))
+	w.firstEvent.flush()
+	for i := 1; i < len(events); i++ {
+		e = &events[i]
+		w.events.add(string(e.Type), int64(e.At), numberOrNull(e.OrderSeq), e.hash[:], textBytes(e.payload))
+	}
+	w.events.flush()
+	if w.fault == nil && w.native.lastRowID() != int64(e.Seq) {
+		return inapplicable(e.Event, errors.New("the file has events past its checkpoint"))
+	}
+	return nil
 }
 
 func (w *writer) writeStock(p *page) {

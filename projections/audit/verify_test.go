@@ -121,6 +121,7 @@ func TestVerifyNamesAnEditedRow(t *testing.T) {
 		`UPDATE money_rows SET payment_id = NULL`:                                        `view money_ledger, .*payment_id is NULL`,
 		`UPDATE event_log SET payload = '{}' WHERE seq > 4`:                              `view events, row seq=5: payload is "{}"`,
 		`UPDATE event_log SET at = at + 1 WHERE seq = 6`:                                 `view events, row seq=6: at is not`,
+		`UPDATE event_log SET at = at + 0.5 WHERE seq = 8`:                               `view events, row seq=8: at is not`,
 		`DELETE FROM event_log WHERE seq = 7`:                                            `view events, row seq=7: it is missing`,
 		`INSERT INTO event_log (seq) VALUES (99999)`:                                     `view events, row seq=99999: the replay has no such row`,
 		`INSERT INTO checkpoint SELECT * FROM checkpoint`:                                `table checkpoint has a row twice`,
