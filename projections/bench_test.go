@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -15,13 +16,15 @@ import (
 	"orderd/domain"
 )
 
-// sale is a history of one-line orders, made up as it is read, so that millions
+// sale is a history of orders, made up as it is read, so that millions
 // need no memory. Making it is part of what the benchmarks measure: "source"
 // measures that alone.
 type sale struct {
 	orders   int
 	randomID bool
 	skus     int
+	lines    int  // in each order; 0 means 1
+	sealed   bool // entries come with their events, as those that a daemon wrote itself
 	paid     bool // each order is paid once 5,000 more have been placed
 
 	random *rand.Rand
@@ -34,16 +37,18 @@ func (s *sale) Read(_ context.Context, _ uint64, limit int) (page []domain.Entry
 	emit := func(e domain.Event, data domain.EventData, last bool) {
 		e.Version, e.Seq, e.Type, e.By, e.Data, e.Last = domain.FormatVersion, s.head.Seq+1, domain.TypeOf(data), "storefront", data, last
 		entry, _ := domain.Seal(s.head.Hash, &e)
+		if !s.sealed {
+			entry = entry.Stored()
+		}
 		s.head, page = entry.Position, append(page, entry)
 	}
 	for ; s.placed < s.orders && len(page)+4 <= limit; s.placed++ {
 		now := domain.Time(1_800_000_000_000 + s.head.Seq/40)
 		e := domain.Event{At: now, OrderSeq: s.head.Seq + 1, OrderID: s.id(now)}
-		sku := fmt.Sprint("sku-", int(float64(s.skus)*s.random.Float64()*s.random.Float64()*s.random.Float64()))
-		moved := domain.Movement{Moves: []domain.Move{{SKU: sku, Qty: 1, Levels: domain.Levels{OnHand: 1e9, Reserved: int64(s.placed)}}}}
+		lines, moved := s.basket()
 		emit(e, &domain.OrderPlaced{
 			Status: domain.Pending, Customer: fmt.Sprint("customer-", s.random.IntN(1e7)), Total: 49900, ExpiresAt: now + 900_000,
-			Lines: []domain.Line{{SKU: sku, Qty: 1, UnitPrice: 49900}},
+			Lines: lines,
 		}, false)
 		emit(e, &domain.StockReserved{Movement: moved}, true)
 		if !s.paid {
@@ -56,6 +61,17 @@ func (s *sale) Read(_ context.Context, _ uint64, limit int) (page []domain.Entry
 		}
 	}
 	return page, nil
+}
+
+func (s *sale) basket() (lines []domain.Line, moved domain.Movement) {
+	for len(lines) < max(1, s.lines) {
+		sku := fmt.Sprint("sku-", int(float64(s.skus)*s.random.Float64()*s.random.Float64()*s.random.Float64()))
+		if line := (domain.Line{SKU: sku, Qty: 1, UnitPrice: 49900}); !slices.Contains(lines, line) {
+			lines = append(lines, line)
+			moved.Moves = append(moved.Moves, domain.Move{SKU: sku, Qty: 1, Levels: domain.Levels{OnHand: 1e9, Reserved: int64(s.placed)}})
+		}
+	}
+	return lines, moved
 }
 
 func (s *sale) id(now domain.Time) string {
@@ -79,7 +95,10 @@ func measure(b *testing.B, run func(*testing.B, *sale)) {
 	for _, kind := range []struct {
 		name string
 		sale
-	}{{"ulid", sale{}}, {"uuid", sale{randomID: true}}, {"skus", sale{skus: 100_000}}, {"paid", sale{paid: true}}} {
+	}{
+		{"ulid", sale{}}, {"sealed", sale{sealed: true}}, {"uuid", sale{randomID: true}}, {"skus", sale{skus: 100_000}},
+		{"lines", sale{skus: 100_000, lines: 20}}, {"paid", sale{paid: true}},
+	} {
 		b.Run(kind.name, func(b *testing.B) {
 			s := kind.sale
 			s.orders, s.random = b.N, rand.New(rand.NewPCG(1, 2))

@@ -6,6 +6,9 @@
 // checkpoint, in one transaction. [DB.Follow], [Replay] and [Rebuild] all run
 // that one pipeline, and [Reader] answers queries.
 //
+// Rows go to SQLite many to a statement (bulk.go) and past the driver (native.go).
+// A third goroutine copies the WAL into the file (walkeeper.go).
+//
 // Events carry their results, so nothing here decides anything: handlers copy
 // and count.
 package projections

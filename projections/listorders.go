@@ -92,3 +92,26 @@ func scanOrder(row *sql.Rows, o *domain.Order) (string, error) {
 		&o.RefundedAmount, &o.Metadata, &o.Seq)
 	return strconv.FormatUint(o.PlacedSeq, 10), err
 }
+
+// loadLines appends to each of orders, which are keyed by PlacedSeq, its stored lines.
+func loadLines(ctx context.Context, db querier, orders map[uint64]*domain.Order) error {
+	if len(orders) == 0 {
+		return nil
+	}
+	seqs := make([]uint64, 0, len(orders))
+	for seq := range orders {
+		seqs = append(seqs, seq)
+	}
+	var seq int64
+	var l domain.Line
+	return eachRow(ctx, db, `SELECT order_seq, sku, qty, unit_price, refunded_qty FROM line_rows
+		WHERE order_seq IN (SELECT value FROM json_each(?)) ORDER BY order_seq, line`, []any{jsonList(seqs)},
+		func(row *sql.Rows) error {
+			if err := row.Scan(&seq, &l.SKU, &l.Qty, &l.UnitPrice, &l.RefundedQty); err != nil {
+				return err
+			}
+			o := orders[uint64(seq)]
+			o.Lines = append(o.Lines, l)
+			return nil
+		})
+}

@@ -2,7 +2,6 @@ package projections
 
 import (
 	"context"
-	"database/sql"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -35,16 +34,11 @@ func baseSchema() string {
 	return fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d;\n%s%s", applicationID, schemaVersion, tablesSQL, views)
 }
 
-// rowQuerier is a pool or one connection.
-type rowQuerier interface {
-	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
-}
-
 // noSchema is the version of an empty file.
 const noSchema = -1
 
 // readVersion returns the version of a file that this release can open.
-func readVersion(ctx context.Context, db rowQuerier) (int, error) {
+func readVersion(ctx context.Context, db querier) (int, error) {
 	var version, application, objects int
 	err := db.QueryRowContext(ctx, `SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)
 		FROM pragma_user_version, pragma_application_id`).Scan(&version, &application, &objects)
@@ -59,7 +53,7 @@ func readVersion(ctx context.Context, db rowQuerier) (int, error) {
 	return version, nil
 }
 
-func readCheckpoint(ctx context.Context, db rowQuerier) (domain.Position, error) {
+func readCheckpoint(ctx context.Context, db querier) (domain.Position, error) {
 	var at domain.Position
 	var hash []byte
 	if err := db.QueryRowContext(ctx, `SELECT seq, hash FROM checkpoint`).Scan(&at.Seq, &hash); err != nil {

@@ -108,26 +108,6 @@ func (c *conn) close() error {
 	return errors.Join(c.Close(), c.pool.Close())
 }
 
-// querier is a pool, a connection or a transaction.
-type querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
-// eachRow runs a query and calls scan on each of its rows.
-func eachRow(ctx context.Context, db querier, query string, args []any, scan func(*sql.Rows) error) error {
-	rows, err := db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = rows.Close() }() // Err reports what matters
-	for rows.Next() {
-		if err := scan(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
-
 // codedError is a failure of SQLite, through the driver or [native].
 type codedError interface {
 	error

@@ -113,3 +113,13 @@ func (a *app) replayInto(cmd *cobra.Command, path string, source stream.Source, 
 	_, err = fmt.Fprintf(a.stdout, "Replayed %d events into %s.%s\n", result.Seq, path, note)
 	return err
 }
+
+// replayExport is `replay --from`.
+func (a *app) replayExport(cmd *cobra.Command, into string, until projections.Until) error {
+	file, err := a.openExport(cmd)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	return a.replayInto(cmd, into, file, 0, until)
+}

@@ -21,6 +21,11 @@ const (
 
 var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 
+// Stock lists SKUs in the order of their bytes.
+func (r *Reader) Stock(ctx context.Context, p Paging) (List[domain.StockView], error) {
+	return r.pickStock(ctx, p, `sku > ?`, p.Cursor)
+}
+
 // StockOf returns one SKU, or nil if it is unknown.
 func (r *Reader) StockOf(ctx context.Context, sku string) (*domain.StockView, error) {
 	list, err := r.pickStock(ctx, Paging{Limit: 1}, skuNamed, sku)

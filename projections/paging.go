@@ -1,0 +1,66 @@
+package projections
+
+import (
+	"context"
+	"database/sql"
+	"math"
+	"strconv"
+
+	"orderd/domain"
+)
+
+// Limits on the length of a page of a list.
+const (
+	DefaultLimit = 100
+	MaxLimit     = 1000
+)
+
+// Paging picks one page of a list.
+type Paging struct {
+	// Cursor is the Next of the page before, or empty for the first.
+	Cursor string
+	// Limit is DefaultLimit if zero, and is cut to MaxLimit.
+	Limit int
+}
+
+// List is one page of a list. A list call's error is a *[domain.Refusal] if its
+// cursor or filter is not valid.
+type List[T any] struct {
+	Items []T
+	// Next is the cursor of the next page, or empty on the last.
+	Next string
+}
+
+// rows is how many rows to ask for: one more than fit shows that a page follows.
+func (p Paging) rows() int {
+	if p.Limit <= 0 {
+		return DefaultLimit + 1
+	}
+	return min(p.Limit, MaxLimit) + 1
+}
+
+// before reads the cursor of a list that is newest first.
+func (p Paging) before() (int64, error) {
+	if p.Cursor == "" {
+		return math.MaxInt64, nil
+	}
+	seq, err := strconv.ParseInt(p.Cursor, 10, 64)
+	if err != nil || seq < 1 {
+		return 0, domain.Refuse(domain.CodeInvalid, "cursor %.64q is not one that this list gave out", p.Cursor)
+	}
+	return seq, nil
+}
+
+// listOf runs a query that ends in "LIMIT ?". Scan also returns the row's cursor.
+func listOf[T any](ctx context.Context, db querier, p Paging, scan func(*sql.Rows, *T) (string, error), query string, args ...any) (List[T], error) {
+	var cursors []string
+	items, err := collect(ctx, db, func(row *sql.Rows, item *T) error {
+		cursor, err := scan(row, item)
+		cursors = append(cursors, cursor)
+		return err
+	}, query, append(args, p.rows())...)
+	if n := len(items); n == p.rows() {
+		return List[T]{Items: items[:n-1], Next: cursors[n-2]}, nil
+	}
+	return List[T]{Items: items}, err
+}
