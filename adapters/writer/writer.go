@@ -29,7 +29,7 @@ const (
 	retryPause = 50 * time.Millisecond
 	// backlog is the number of waiting commands from which batches overlap. Fewer do
 	// better to wait for company, since each commit costs an fsync.
-	backlog = 128
+	backlog = 64
 )
 
 // Options are a Writer's settings.
