@@ -1,20 +1,21 @@
 -- The indexes that only readers need. Replay and rebuild make them last.
 --
 -- Customers and SKUs come in no order, so in a plain index each new row would
--- dirty a page of its own. These indexes start with a count >> 16 instead: writes
--- stay within the small part for the latest 65,536 events or lines, and a lookup
--- seeks once in each part (a skip-scan).
+-- dirty a page of its own. These indexes start with the high bits of a count instead:
+-- writes stay within the small part for the latest events or lines, and a lookup
+-- seeks once in each part (a skip-scan). Smaller parts are cheaper to write and
+-- slower to search.
 
 CREATE UNIQUE INDEX order_by_id ON order_rows (id);
 CREATE INDEX order_by_status ON order_rows (status);
-CREATE INDEX order_by_customer ON order_rows (seq >> 16, customer) WHERE customer IS NOT NULL;
+CREATE INDEX order_by_customer ON order_rows (seq >> 14, customer) WHERE customer IS NOT NULL;
 CREATE INDEX line_by_sku ON line_rows (lines_before >> 16, sku, status);
 -- A plain one, at that cost: it also gives a busy SKU's latest moves without sorting them all.
 CREATE INDEX move_by_sku ON move_rows (sku);
 -- The events that place an order follow its key, and need no index.
 CREATE INDEX later_event_by_order ON event_log (order_seq) WHERE seq > order_seq + 2;
 CREATE INDEX money_by_order ON money_rows (order_seq);
-CREATE INDEX coupon_by_customer ON coupon_rows (seq >> 16, customer) WHERE customer IS NOT NULL;
+CREATE INDEX coupon_by_customer ON coupon_rows (seq >> 14, customer) WHERE customer IS NOT NULL;
 CREATE INDEX coupon_by_status ON coupon_rows (status);
 CREATE INDEX key_by_name ON key_rows (seq >> 16, key);
 

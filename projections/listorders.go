@@ -53,7 +53,7 @@ func (f OrderFilter) query() string {
 	case f.Customer != "":
 		keys = `SELECT seq FROM order_rows INDEXED BY order_by_customer WHERE customer = ?2 AND seq < ?4 AND ?1 IN ('', status)
 			AND (?3 = '' OR EXISTS (SELECT 1 FROM line_rows WHERE order_seq = seq AND +sku = ?3))
-			ORDER BY seq >> 16 DESC, seq DESC LIMIT ?5`
+			ORDER BY seq >> 14 DESC, seq DESC LIMIT ?5`
 	case f.SKU != "":
 		keys = f.keysOfSKU()
 	case f.Status != "":

@@ -16,7 +16,7 @@ func (r *Reader) Coupons(ctx context.Context, customer string, p Paging) (List[d
 	}
 	pick, args := `WHERE seq < ? ORDER BY seq DESC`, []any{before}
 	if customer != "" {
-		pick, args = `INDEXED BY coupon_by_customer WHERE customer = ? AND seq < ? ORDER BY seq >> 16 DESC, seq DESC`, []any{customer, before}
+		pick, args = `INDEXED BY coupon_by_customer WHERE customer = ? AND seq < ? ORDER BY seq >> 14 DESC, seq DESC`, []any{customer, before}
 	}
 	return listOf(ctx, r.pool, p, func(row *sql.Rows, k *domain.Coupon) (cursor string, err error) {
 		err = row.Scan(&cursor, &k.ID, &k.Customer, &k.Status, &k.Amount, &k.Campaign, &k.IssuedAt, &k.ExpiresAt,
