@@ -67,7 +67,7 @@ func (h *history) Read(_ context.Context, after uint64, limit int) ([]domain.Ent
 	defer h.mu.Unlock()
 	first, _ := slices.BinarySearchFunc(h.entries, after+1, func(e domain.Entry, seq uint64) int { return int(e.Seq) - int(seq) })
 	page := h.entries[first:min(first+limit, len(h.entries))]
-	h.heaviest = max(h.heaviest, payloadBytes(page))
+	h.heaviest = max(h.heaviest, stream.PayloadBytes(page))
 	return page, nil
 }
 
@@ -174,7 +174,7 @@ func TestAGapIsAnErrorAfterTheEventsBeforeIt(t *testing.T) {
 
 func TestAPageScansOnlySoFar(t *testing.T) {
 	f, h := newFeed(t)
-	h.add(t, maxScanned+2*longestRead, "", &domain.ClockAccepted{})
+	h.add(t, maxScanned+2*stream.LongestRead, "", &domain.ClockAccepted{})
 	h.add(t, 2, "o", &domain.OrderPaid{})
 	filter, err := NewFilter([]string{"Order*"}, "")
 	require.NoError(t, err)
@@ -182,7 +182,7 @@ func TestAPageScansOnlySoFar(t *testing.T) {
 	page, err := f.Page(t.Context(), 0, 2, filter)
 	require.NoError(t, err)
 	require.Empty(t, page.Entries)
-	require.InDelta(t, maxScanned, page.Next, longestRead)
+	require.InDelta(t, maxScanned, page.Next, stream.LongestRead)
 	page, err = f.Page(t.Context(), page.Next, 2, filter)
 	require.NoError(t, err)
 	require.Equal(t, Page{Entries: h.entries[len(h.entries)-2:]}, page)
@@ -202,7 +202,7 @@ func TestLargeEventsComeInShortPages(t *testing.T) {
 		for more := true; more; {
 			page, err := f.Page(t.Context(), uint64(len(paged)), 1000, Filter{})
 			require.NoError(t, err)
-			require.Less(t, payloadBytes(page.Entries), maxPageBytes+2*size)
+			require.Less(t, stream.PayloadBytes(page.Entries), maxPageBytes+2*size)
 			paged, more = append(paged, page.Entries...), page.Next != 0
 		}
 		for len(followed) < count {
@@ -214,7 +214,7 @@ func TestLargeEventsComeInShortPages(t *testing.T) {
 		require.Equal(t, h.entries, followed)
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		require.Less(t, h.heaviest, 2*readBytes)
+		require.Less(t, h.heaviest, 2*stream.ReadBytes)
 	})
 }
 

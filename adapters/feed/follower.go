@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"orderd/adapters/stream"
 	"orderd/domain"
 )
 
@@ -13,7 +14,7 @@ type Follower struct {
 	feed *Feed
 	// Head is the seq of the last event when the follower came.
 	Head uint64
-	pace pace
+	pace stream.Pace
 }
 
 // Follow returns a new follower, which the caller must close.
@@ -34,8 +35,8 @@ func (r *Follower) Read(ctx context.Context, after uint64, limit int) ([]domain.
 	if entries, covered := r.feed.tail.after(after, limit); covered {
 		return entries, nil
 	}
-	entries, err := r.feed.Read(ctx, after, min(limit, r.pace.limit()))
-	r.pace.saw(entries)
+	entries, err := r.feed.Read(ctx, after, min(limit, r.pace.Limit()))
+	r.pace.Saw(entries)
 	if err == nil && len(entries) == 0 {
 		err = fmt.Errorf("event %d is no longer in the history", after+1)
 	}

@@ -3,6 +3,7 @@ package feed
 import (
 	"context"
 
+	"orderd/adapters/stream"
 	"orderd/domain"
 )
 
@@ -24,18 +25,18 @@ type Page struct {
 // Page returns up to limit of the events after seq after that filter picks.
 func (f *Feed) Page(ctx context.Context, after uint64, limit int, filter Filter) (Page, error) {
 	page := pageBuilder{limit: limit, filter: filter}
-	var pace pace
+	var pace stream.Pace
 	for at := after; ; {
 		if at-after >= maxScanned {
 			page.Next = at
 			return page.Page, nil
 		}
-		size := pace.limit()
+		size := pace.Limit()
 		if filter.picksAll() {
 			size = min(size, limit+1-len(page.Entries))
 		}
 		entries, err := f.Read(ctx, at, size)
-		pace.saw(entries)
+		pace.Saw(entries)
 		if err != nil || len(entries) == 0 || page.fill(entries) {
 			return page.Page, err
 		}

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"orderd/adapters/stream"
 	"orderd/domain"
 )
 
@@ -69,7 +70,7 @@ func (t *tail) extend(page []domain.Entry) {
 		return
 	}
 	t.entries, t.end = append(t.entries, page...), page[len(page)-1].Seq
-	for t.bytes += payloadBytes(page); t.bytes > tailBytes; t.entries = t.entries[1:] {
+	for t.bytes += stream.PayloadBytes(page); t.bytes > tailBytes; t.entries = t.entries[1:] {
 		t.bytes -= len(t.entries[0].Payload)
 		t.dropped += len(t.entries[0].Payload)
 	}
@@ -116,12 +117,12 @@ func (f *Feed) Run(ctx context.Context) {
 }
 
 func (f *Feed) keepUp(ctx context.Context) {
-	var pace pace
+	var pace stream.Pace
 	for failing := false; ctx.Err() == nil; {
 		end, _, _ := f.tail.state()
-		limit := pace.limit()
+		limit := pace.Limit()
 		page, err := f.readGapless(ctx, end, limit)
-		pace.saw(page)
+		pace.Saw(page)
 		if len(page) > 0 {
 			f.tail.extend(page)
 			if len(page) < limit {

@@ -12,14 +12,6 @@ import (
 	"orderd/domain"
 )
 
-// Limits on a page. Most events are some hundred bytes long, but an order with
-// much metadata or many lines can have a hundred kilobytes.
-const (
-	firstPageEntries = 64
-	maxPageEntries   = 1000
-	maxPageBytes     = 2 << 20
-)
-
 // Source is a history that can be read from any point.
 type Source interface {
 	// Read returns up to limit of the entries that follow seq after, in order. It
@@ -55,8 +47,9 @@ func Entries(ctx context.Context, source Source, after uint64) iter.Seq2[domain.
 // pages yields pages that are not empty, each sized by the entries of the one before.
 func pages(ctx context.Context, source Source, after uint64) iter.Seq2[[]domain.Entry, error] {
 	return func(yield func([]domain.Entry, error) bool) {
-		for at, limit := after, firstPageEntries; ; {
-			page, err := source.Read(ctx, at, limit)
+		var pace Pace
+		for at := after; ; {
+			page, err := source.Read(ctx, at, pace.Limit())
 			if err != nil {
 				yield(nil, err)
 				return
@@ -64,11 +57,8 @@ func pages(ctx context.Context, source Source, after uint64) iter.Seq2[[]domain.
 			if len(page) == 0 || !yield(page, nil) {
 				return
 			}
-			bytes := 1
-			for _, entry := range page {
-				bytes += len(entry.Payload)
-			}
-			at, limit = page[len(page)-1].Seq, min(1+maxPageBytes*len(page)/bytes, maxPageEntries)
+			pace.Saw(page)
+			at = page[len(page)-1].Seq
 		}
 	}
 }
