@@ -51,7 +51,7 @@ func (c *Commit) Head() Head {
 // because only one copy can find the head unmoved. If ctx ends first, the commit
 // may or may not have happened.
 func (s *Store) Commit(ctx context.Context, c *Commit) error {
-	defer s.recent.begin()()
+	defer s.recent.begin(c.After.Seq)()
 	s.Encode(c)
 	script := commitScript
 	if c.Essential {

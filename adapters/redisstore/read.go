@@ -21,9 +21,7 @@ const awaitSlice = 250 * time.Millisecond
 // none at the end. If the stream has been trimmed, the first may not be the next.
 // Callers must not change the entries.
 func (s *Store) Read(ctx context.Context, after uint64, limit int) ([]domain.Entry, error) {
-	if s.recent.endsAt(after) {
-		s.recent.await()
-	}
+	s.recent.await(after)
 	if entries := s.recent.after(after, limit); len(entries) > 0 {
 		return entries, nil
 	}

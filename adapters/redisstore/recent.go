@@ -26,14 +26,16 @@ type recentEntries struct {
 	bytes   int
 	// underWay is closed when the commit that is being sent ends. It is nil between commits.
 	underWay chan struct{}
+	// follows is the event after which that commit starts.
+	follows uint64
 }
 
-// begin notes that a commit is being sent, until end is called.
-func (r *recentEntries) begin() (end func()) {
+// begin notes that a commit after event seq is being sent, until end is called.
+func (r *recentEntries) begin(seq uint64) (end func()) {
 	ended := make(chan struct{})
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.underWay = ended
+	r.underWay, r.follows = ended, seq
 	return func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -42,13 +44,13 @@ func (r *recentEntries) begin() (end func()) {
 	}
 }
 
-// await gives a commit that is under way a moment to end. Redis shows its entries
-// to a reader before this process has heard that they are durable.
-func (r *recentEntries) await() {
+// await gives a commit after event seq, if one is under way, a moment to end. Redis shows
+// its entries to a reader before this process has heard that they are durable.
+func (r *recentEntries) await(seq uint64) {
 	r.mu.Lock()
-	ended := r.underWay
+	ended, follows := r.underWay, r.follows
 	r.mu.Unlock()
-	if ended != nil {
+	if ended != nil && follows == seq {
 		select {
 		case <-ended:
 		case <-time.After(commitWait):
@@ -70,13 +72,6 @@ func (r *recentEntries) add(entries []domain.Entry) {
 		r.bytes -= weight(r.commits[0])
 		r.commits[0], r.commits = nil, r.commits[1:]
 	}
-}
-
-// endsAt reports whether the latest entry is event seq.
-func (r *recentEntries) endsAt(seq uint64) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return len(r.commits) > 0 && lastSeq(r.commits[len(r.commits)-1]) == seq
 }
 
 // after returns up to limit of the entries that follow seq, or none if it lacks the first.
