@@ -77,12 +77,16 @@ func (s *Store) Commit(ctx context.Context, c *Commit) error {
 
 // send tries the commit once. Resent says that an earlier copy may have landed.
 func (s *Store) send(ctx context.Context, script *redis.Script, c *Commit, resent bool) error {
+	// What cannot leave at once is better left to a load, whose failure is not in doubt.
+	canYield := c.Blind && !resent
 	t, err := s.terms(ctx)
-	if err != nil {
+	if err != nil && canYield {
+		return ErrConflict
+	} else if err != nil {
 		return err
 	}
 	sendCtx := ctx
-	if c.Blind && !resent {
+	if canYield {
 		sendCtx = context.WithValue(ctx, noDial{}, true)
 	}
 	answer, durable := s.runDurably(sendCtx, t, script, c.call.keys, c.call.args...)
@@ -91,7 +95,7 @@ func (s *Store) send(ctx context.Context, script *redis.Script, c *Commit, resen
 	switch {
 	case redis.HasErrorPrefix(err, "OOM"):
 		return ErrFull
-	case errors.Is(err, errDialled):
+	case canYield && neededDial(err):
 		return ErrConflict
 	case err != nil:
 		return scriptError(err)

@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
 	"net/url"
 	"strings"
 	"sync"
@@ -124,6 +125,12 @@ func (c *Conn) secure(ofURL *tls.Config) *tls.Config {
 type noDial struct{}
 
 var errDialled = errors.New("the connection is new")
+
+// neededDial reports that a command under noDial was not sent, for want of a connection.
+func neededDial(err error) bool {
+	failure, is := errors.AsType[*net.OpError](err)
+	return is && failure.Op == "dial" || errors.Is(err, errDialled)
+}
 
 func (c *Conn) countDial(ctx context.Context, _ *redis.Conn) error {
 	c.dials.Add(1)

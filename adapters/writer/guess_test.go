@@ -98,3 +98,17 @@ func checkDate(r *rig, skew *atomic.Int64, by time.Duration) {
 	at := r.must(placeBy("bob", "second")).(*domain.Order).PlacedAt
 	require.True(r.t, sent <= at && at <= domain.TimeOf(time.Now()), "sent at %s, and dated %s", sent, at)
 }
+
+func TestOrderForARedisThatIsDownHoldsUpNoProbe(t *testing.T) {
+	t.Parallel()
+	server := redistest.Start(t)
+	r := newRig(t, server.URL)
+	r.must(setStock("a", 5))
+	server.Kill()
+	answered := make(chan Result)
+	go func() { answered <- r.Do("test", place("o", "a")) }()
+	time.Sleep(50 * time.Millisecond) // for the order to come first
+	require.NotContains(t, r.Probe().Detail, "unknown")
+	server.Restart()
+	require.Nil(t, (<-answered).Refusal)
+}
