@@ -33,6 +33,8 @@ type Commit struct {
 	Writes []Write
 	// Essential lets the commit through at maxmemory.
 	Essential bool
+	// EndsTurn does what LeaveQueue does, if the commit is written.
+	EndsTurn bool
 
 	call *commitCall
 }

@@ -64,7 +64,7 @@ func (s *Store) Encode(c *Commit) {
 		}
 	}
 
-	args := make([]any, 0, 8+len(checks)+3*len(c.Guards)+4*len(c.Entries)+runArgs+2*len(changes.ttlKeys))
+	args := make([]any, 0, 10+len(checks)+3*len(c.Guards)+4*len(c.Entries)+runArgs+2*len(changes.ttlKeys))
 	args = append(args, c.After.stored(), entryID(c.Head().Seq), "")
 	if c.Blind {
 		args[2] = int64(c.Now)
@@ -85,6 +85,9 @@ func (s *Store) Encode(c *Commit) {
 	args = append(args, len(changes.ttlKeys))
 	for _, key := range changes.ttlKeys {
 		args = append(args, key.name, int64(key.life))
+	}
+	if c.EndsTurn {
+		args = append(args, s.keys.turns, s.token)
 	}
 	call.args, c.call = args, call
 }

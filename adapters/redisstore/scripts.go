@@ -22,16 +22,18 @@ var (
 	commitLua string
 	//go:embed lua/due.lua
 	dueLua string
+	//go:embed lua/queue.lua
+	queueLua string
 	//go:embed lua/turn.lua
 	turnLua string
 
 	tailScript    = redis.NewScript("#!lua flags=no-writes\n" + preludeLua + tailLua)
 	dueScript     = redis.NewScript("#!lua flags=allow-oom\n" + dueLua)
-	turnScript    = redis.NewScript("#!lua flags=allow-oom\n" + turnLua)
+	turnScript    = redis.NewScript("#!lua flags=allow-oom\n" + queueLua + turnLua)
 	barrierScript = redis.NewScript("#!lua flags=allow-oom\n" + preludeLua + barrierLua)
-	commitScript  = redis.NewScript("#!lua\n" + preludeLua + commitLua)
+	commitScript  = redis.NewScript("#!lua\n" + preludeLua + queueLua + commitLua)
 	// essentialScript is the same commit, but runs at maxmemory too.
-	essentialScript = redis.NewScript("#!lua flags=allow-oom\n" + preludeLua + commitLua)
+	essentialScript = redis.NewScript("#!lua flags=allow-oom\n" + preludeLua + queueLua + commitLua)
 )
 
 // queueScript is Script.Run for a pipeline, which cannot fall back by itself: the

@@ -69,7 +69,7 @@ func (b *batch) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.commit.Essential = true
+	b.commit.Essential, b.commit.EndsTurn = true, b.turns.leave != nil
 	b.progress = make([]progress, 0, len(b.jobs))
 	for i, j := range b.jobs {
 		if b.isCapped() {

@@ -28,7 +28,7 @@ func (w *Writer) settle(ctx context.Context, b *batch, err error) []*job {
 	}
 	w.turns.note(conflict, b.sent, b.othersQueued)
 	if !conflict || len(jobs) == 0 {
-		w.turns.end()
+		w.turns.end(err == nil && b.sent)
 	}
 	return jobs
 }

@@ -29,7 +29,7 @@ type turns struct {
 	// refusals disturb nobody, and need no turn.
 	writing bool
 	// leave is set while this daemon is in the queue.
-	leave func()
+	leave func(committed bool)
 }
 
 // note learns from a batch whether the next one needs a turn.
@@ -71,8 +71,9 @@ func (t *turns) ask(ctx context.Context) (redisstore.Place, error) {
 }
 
 // keep renews the turn until the function that it returns gives it up.
-func (t *turns) keep(ctx context.Context) (leave func()) {
+func (t *turns) keep(ctx context.Context) (leave func(committed bool)) {
 	stop, stopped := make(chan struct{}), make(chan struct{})
+	renewed := false
 	go func() {
 		defer close(stopped)
 		for {
@@ -80,13 +81,18 @@ func (t *turns) keep(ctx context.Context) (leave func()) {
 			case <-stop:
 				return
 			case <-time.After(turnLife / 3):
+				renewed = true
 				_, _ = t.ask(ctx)
 			}
 		}
 	}()
-	return func() {
+	return func(committed bool) {
 		close(stop)
 		<-stopped
+		// A commit leaves the queue by itself, but a renewal may have come after it.
+		if committed && !renewed {
+			return
+		}
 		ctx, cancel := context.WithTimeout(ctx, turnLife)
 		defer cancel()
 		_ = t.store.LeaveQueue(ctx) // otherwise the turn runs out
@@ -94,9 +100,9 @@ func (t *turns) keep(ctx context.Context) (leave func()) {
 }
 
 // end passes the turn on, if this daemon has it.
-func (t *turns) end() {
+func (t *turns) end(committed bool) {
 	if t.leave != nil {
-		t.leave()
+		t.leave(committed)
 		t.leave = nil
 	}
 }

@@ -54,6 +54,33 @@ func TestTurnsGoInOrderOfArrival(t *testing.T) {
 	require.Equal(t, []int{1, 0}, []int{ahead(a, long), ahead(c, long)})
 }
 
+func TestACommitPassesTheTurnOn(t *testing.T) {
+	t.Parallel()
+	server := redistest.Start(t)
+	r, next := newRig(t, server.URL), newRig(t, server.URL)
+	ahead := func(r *rig) int {
+		place, err := r.store.Queue(t.Context(), time.Hour)
+		require.NoError(t, err)
+		return place.Ahead
+	}
+	require.Equal(t, []int{0, 1}, []int{ahead(r), ahead(next)})
+
+	key := r.store.Keys().Named("test")
+	commit := func(guard string) error {
+		return r.store.Commit(t.Context(), &redisstore.Commit{
+			Guards: []redisstore.Guard{{Key: key, Field: "f", Value: guard}}, Writes: []redisstore.Write{redisstore.SetField(key, "f", "v")}, EndsTurn: true,
+		})
+	}
+	require.ErrorIs(t, commit("stale"), redisstore.ErrConflict)
+	require.Equal(t, 1, ahead(next), "a conflict keeps the turn for the next try")
+	require.NoError(t, commit(""))
+	require.Equal(t, 0, ahead(next))
+
+	require.NoError(t, server.Client().Del(t.Context(), r.store.Keys().Named("turns")).Err())
+	require.NoError(t, server.Client().LPush(t.Context(), r.store.Keys().Named("turns"), "foreign").Err())
+	require.NoError(t, commit("v"), "a broken queue fails no commit")
+}
+
 func TestDaemonThatStallsWithTheTurnStopsNobodyAndDoesNoHarm(t *testing.T) {
 	t.Parallel()
 	server := redistest.Start(t)

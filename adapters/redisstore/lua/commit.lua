@@ -15,8 +15,7 @@ local unfit = check_tail(head)
 if unfit then return unfit end
 
 if ARGV[3] ~= '' then
-  local now = redis.call('TIME')
-  local passed = now[1] * 1000 + math.floor(now[2] / 1000) - ARGV[3]
+  local passed = now_ms() - ARGV[3]
   if passed < 0 or passed > 5 then return {'moved', ''} end
 end
 
@@ -57,4 +56,8 @@ first, last, step = section(2) -- key, milliseconds to live
 for i = first, last, step do
   redis.pcall('SET', ARGV[i], '1', 'PX', ARGV[i + 1])
 end
+
+-- If a queue's key and a token follow, the turn passes on without a further round trip.
+-- After a failure it runs out.
+if ARGV[at + 1] then pcall(take_place, ARGV[at + 1], ARGV[at + 2], 0) end
 return {'done', ''}
