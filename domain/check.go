@@ -66,7 +66,7 @@ func checkGiven[T any](field string, value *T) *Refusal {
 
 func checkTime(field string, t *Time) *Refusal {
 	if t != nil && (*t <= 0 || *t >= latestTime) {
-		return invalid("%s must be between the years 1970 and 9000", field)
+		return invalid("%s must be after 1970-01-01T00:00:00Z and before the year 9000", field)
 	}
 	return nil
 }

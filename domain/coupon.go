@@ -108,6 +108,8 @@ func (t *tx) usableCoupon(id, customer string) (*Coupon, *Refusal) {
 	switch k := t.currentCoupon(id); {
 	case k == nil:
 		return nil, Refuse(CodeCouponUnavailable, "coupon %q does not exist", id)
+	case k.Customer != "" && customer == "":
+		return nil, Refuse(CodeCouponUnavailable, "coupon %q is tied to a customer, and the order names none", id)
 	case k.Customer != "" && k.Customer != customer:
 		return nil, Refuse(CodeCouponUnavailable, "coupon %q belongs to another customer", id)
 	case k.Status != CouponStatusAvailable:

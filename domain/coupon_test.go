@@ -24,7 +24,7 @@ func TestCouponAndStockAreHeldTogetherOrNotAtAll(t *testing.T) {
 	s := given(t, count("phone", 1), issue("c", 30, ann))
 	s.when(buy("a", "phone", 2, ann, useCoupon)).thenRefused(domain.CodeOutOfStock, "phone")
 	s.when(buy("a", "phone", 1, bob, useCoupon)).thenRefused(domain.CodeCouponUnavailable, "another customer")
-	s.when(buy("a", "phone", 1, useCoupon)).thenRefused(domain.CodeCouponUnavailable, "another customer")
+	s.when(buy("a", "phone", 1, useCoupon)).thenRefused(domain.CodeCouponUnavailable, "the order names none")
 	s.when(buy("a", "phone", 1, ann, useCoupon)).then("OrderPlaced StockReserved CouponHeld")
 }
 

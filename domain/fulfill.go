@@ -22,6 +22,11 @@ func (c *Fulfill) decide(t *tx) (outcome, *Refusal) {
 	if o == nil {
 		return out, orderNotFound(c.OrderID)
 	}
+	if o.Status == Pending { // a payment earlier in the batch may be about to change that
+		for _, l := range o.Lines {
+			t.needShelf(l.SKU)
+		}
+	}
 	switch o = t.lapse(o); {
 	case o.Status == Fulfilled:
 		return out, nil

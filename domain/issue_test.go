@@ -35,9 +35,15 @@ func TestPoolsAndGoodsDoNotMix(t *testing.T) {
 	s.and(rules("spring", `"per_customer":5`))
 	s.when(buy("b", "spring", 1, ann)).thenRefused(domain.CodeSaleClosed, "cannot be ordered")
 	s.when(buy("b", "summer", 1)).thenRefused(domain.CodeSaleClosed, "cannot be ordered")
-	s.when(rules("spring", `"pool":false`)).thenRefused(domain.CodeWrongStatus, "pool cannot change")
+	s.when(rules("phone", `"pool":true`)).thenRefused(domain.CodeWrongStatus, "cannot become a pool")
 	s.when(issue("d", 5, `"campaign":"phone"`)).thenRefused(domain.CodeWrongStatus, "SKU with orders")
 	s.when(issue("d", 5, `"campaign":"winter"`)).thenRefused(domain.CodeUnknownSKU, "set its size")
+}
+
+func TestAProductMadeIntoAPoolCanGoBackOnSale(t *testing.T) {
+	s := given(t, count("tv", 5), issue("c", 5, `"campaign":"tv"`), rules("tv", `"pool":false`))
+	s.and(buy("a", "tv", 4)).thenLevels("tv", 5, 4, 1)
+	s.when(issue("d", 5, `"campaign":"tv"`)).thenRefused(domain.CodeWrongStatus, "SKU with orders")
 }
 
 func TestCampaignKeepsToItsWindow(t *testing.T) {

@@ -188,7 +188,7 @@ func (m *model) adjust(c *domain.AdjustStock) domain.Code {
 func (m *model) setRules(c *domain.SetRules) domain.Code {
 	s := m.sku(c.SKU)
 	pool := or(c.Pool, s.rules.Pool)
-	if pool != s.rules.Pool && m.inUse(c.SKU) {
+	if pool && !s.rules.Pool && m.inUse(c.SKU) {
 		return domain.CodeWrongStatus
 	}
 	s.rules = domain.Rules{PerCustomer: or(c.PerCustomer, 0), CapGroup: c.CapGroup, StartsAt: or(c.StartsAt, 0), EndsAt: or(c.EndsAt, 0), Pool: pool}

@@ -112,6 +112,18 @@ func (o *Order) deadline() Time {
 	}
 }
 
+// LineBulk is about how many bytes a line takes as JSON, besides its SKU.
+const LineBulk = 64
+
+// Bulk returns about how many bytes the parts of o take that can be large.
+func (o *Order) Bulk() int {
+	bulk := len(o.Metadata)
+	for _, l := range o.Lines {
+		bulk += LineBulk + len(l.SKU)
+	}
+	return bulk
+}
+
 // subtotal is the sum of the lines, before the discount.
 func (o *Order) subtotal() int64 { return o.Total + o.Discount }
 

@@ -254,7 +254,7 @@ func (t *tx) checkFree(wanted []units) *Refusal {
 		case u.qty > s.Available():
 			// Without fmt, since most of a flash sale's answers are this one.
 			return &Refusal{Code: CodeOutOfStock, Detail: "SKU " + strconv.Quote(u.sku) + " has " + strconv.FormatInt(s.Available(), 10) +
-				" available, and " + strconv.FormatInt(u.qty, 10) + " are needed"}
+				" available, fewer than the " + strconv.FormatInt(u.qty, 10) + " needed"}
 		case u.qty > s.free():
 			return Refuse(CodeOutOfStock, "SKU %q has %d available, and waiting orders are owed %d", u.sku, s.Available(), s.Waiting)
 		}

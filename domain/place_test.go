@@ -23,8 +23,8 @@ func TestPlaceHoldsAllLines(t *testing.T) {
 func TestPlaceHoldsNothingIfOneLineFails(t *testing.T) {
 	s := given(t, count("phone", 5), count("case", 1))
 	s.when(place("a", lines("phone 1", "case 2"))).thenRefused(domain.CodeOutOfStock, `"case" has 1 available`)
-	s.when(place("a", lines("phone 1", "case 1", "case 1"))).thenRefused(domain.CodeOutOfStock, "2 are needed")
-	s.when(place("a", lines("case 1 10", "case 1 20"))).thenRefused(domain.CodeOutOfStock, "2 are needed")
+	s.when(place("a", lines("phone 1", "case 1", "case 1"))).thenRefused(domain.CodeOutOfStock, "the 2 needed")
+	s.when(place("a", lines("case 1 10", "case 1 20"))).thenRefused(domain.CodeOutOfStock, "the 2 needed")
 	s.when(place("a", lines("phone 1", "tablet 1"))).thenRefused(domain.CodeUnknownSKU, "tablet")
 	s.thenLevels("phone", 5, 0, 0)
 }

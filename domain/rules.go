@@ -62,8 +62,9 @@ func (c *SetRules) decide(t *tx) (outcome, *Refusal) {
 	switch {
 	case known && rules == s.Rules:
 		return out, nil
-	case rules.Pool != s.Pool && s.inUse():
-		return out, Refuse(CodeWrongStatus, "SKU %q has orders or issued coupons, so pool cannot change", c.SKU)
+	// The way back stays open, or one coupon with a product as its campaign would end its sale for good.
+	case rules.Pool && !s.Pool && s.inUse():
+		return out, Refuse(CodeWrongStatus, "SKU %q has held or sold units, or waiting orders, so it cannot become a pool", c.SKU)
 	case c.CapGroup != "" && c.CapGroup != s.CapGroup && len(t.copyCapGroup(c.CapGroup).members) >= MaxCapGroup:
 		return out, Refuse(CodeLimitReached, "cap_group %q already has %d SKUs, which is the limit", c.CapGroup, MaxCapGroup)
 	}
@@ -94,7 +95,7 @@ func (s *Stock) checkWindow(now Time) *Refusal {
 
 func (s *Stock) checkOrderable() *Refusal {
 	if s.Pool {
-		return Refuse(CodeSaleClosed, "%q is a campaign's pool of coupons and cannot be ordered", s.SKU)
+		return Refuse(CodeSaleClosed, "%q is a campaign's pool of coupons and cannot be ordered while its rule pool is true", s.SKU)
 	}
 	return nil
 }

@@ -47,6 +47,13 @@ func shelfPageKey(sku string, page int) Key {
 	return Key{Kind: kindShelfPage, ID: sku, Part: strconv.Itoa(page)}
 }
 
+// needShelf notes the records that moving units on or off a SKU's shelf touches.
+func (t *tx) needShelf(sku string) {
+	if s := t.stock(sku); s != nil && s.shelf.entries%shelfPageSize > 0 {
+		t.need(shelfPageKey(sku, s.shelf.entries/shelfPageSize))
+	}
+}
+
 // applyToShelf is apply for units that reach (sign +1) or leave (-1) the shelf.
 func (m *Movement) applyToShelf(t *tx, e *Event, sign int64) {
 	for _, move := range m.Moves {

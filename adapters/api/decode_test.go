@@ -32,6 +32,10 @@ func TestBadCommandIsRefusedByItsCause(t *testing.T) {
 		`{"type":"place","lines":[{"sku":"a","qty":1.5}]}`:    "lines[0].qty must be a whole number",
 		`{"type":"place","lines":[{"sku":"a","quantity":1}]}`: `unknown field "lines[0].quantity"`,
 		`{"type":"set_stock","on_hand":99999999999999999999}`: "on_hand is too large",
+		`{"type":"refund","order_id":1,"payment_id":""}`:      "payment_id is empty",
+		`{"type":"refund","lines":null}`:                      "lines is null",
+		`{"type":"place","id":7,"lines":null}`:                "lines is null",
+		`{"type":"place"}`:                                    "id is required for an order without lines",
 		`{"type":"refund","restock":"yes"}`:                   "restock must be true or false",
 	} {
 		_, _, refusal := api.DecodeCommand([]byte(object))

@@ -6,7 +6,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/oklog/ulid/v2"
 
 	"orderd/adapters/config"
 	"orderd/domain"
@@ -58,37 +57,19 @@ func row[C any, P interface {
 			}
 			*field = pathValue
 		}
-		return named(P(c), body)
+		return completed(P(c), body)
 	}
 	s.decodeTyped = func(object []byte) (domain.Command, *domain.Refusal) {
 		t := new(typed[C])
 		if refusal := decodeStrictly(object, t); refusal != nil {
 			return nil, refusal
 		}
-		return named(P(&t.Command), object)
+		return completed(P(&t.Command), object)
 	}
 	s.encodeTyped = func(c domain.Command) ([]byte, error) {
 		return json.Marshal(typed[C]{Type: s.Type, Command: *c.(P)}, jsontext.PreserveRawStrings(true))
 	}
 	return &s
-}
-
-// named gives an ID to an order that has lines and none. A plain timeout must bring its
-// own, so that an empty body places nothing. An empty ID is refused: its sender means
-// to name the order, and each retry would place another.
-func named(c domain.Command, object []byte) (domain.Command, *domain.Refusal) {
-	place, ok := c.(*domain.Place)
-	if !ok || place.ID != "" || place.Lines == nil {
-		return c, nil
-	}
-	var sent struct {
-		ID *string `json:"id"`
-	}
-	if json.Unmarshal(object, &sent) == nil && sent.ID != nil {
-		return nil, invalid("id is empty; give the order's ID, or leave it out to have one made")
-	}
-	place.ID = ulid.Make().String()
-	return c, nil
 }
 
 // WildcardIn returns the name of a route's wildcard, or "". No route has two.

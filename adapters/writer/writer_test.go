@@ -99,7 +99,7 @@ func TestRefusalWritesNothing(t *testing.T) {
 	}
 	before := writes()
 	twice := &domain.Place{ID: "o", Lines: []domain.PlaceLine{{SKU: "a", Qty: 1}, {SKU: "a", Qty: 1}}}
-	r.refused(twice, domain.CodeOutOfStock, `"a" has 1 available, and 2 are needed`)
+	r.refused(twice, domain.CodeOutOfStock, `"a" has 1 available, fewer than the 2 needed`)
 	require.Equal(t, before, writes())
 	require.EqualValues(t, 1, r.stock("a").Available)
 }
