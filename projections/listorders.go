@@ -34,7 +34,7 @@ func (r *Reader) Orders(ctx context.Context, filter OrderFilter, p Paging) (List
 		return none, err
 	}
 	defer func() { _ = tx.Rollback() }() // it wrote nothing
-	list, err := listOf(ctx, tx, p, scanOrder, filter.query(), filter.Status, filter.Customer, filter.SKU, before)
+	list, err := listOf(ctx, tx, p, orderScanner(), filter.query(), filter.Status, filter.Customer, filter.SKU, before)
 	if err != nil {
 		return none, err
 	}
@@ -63,7 +63,8 @@ func (f OrderFilter) query() string {
 	}
 	return `SELECT seq, id, coalesce(customer, ''), status, total, coalesce(currency, ''), coalesce(coupon, ''), discount,
 		placed_at, expires_at, grace, coalesce(payment_id, ''), paid_amount, coalesce(paid_at, 0), coalesce(fulfilled_at, 0),
-		refunded_amount, coalesce(metadata, ''), last_seq
+		refunded_amount, coalesce(metadata, ''), last_seq,
+		(SELECT coalesce(sum(octet_length(sku) + ` + strconv.Itoa(domain.LineBulk) + `), 0) FROM line_rows WHERE order_seq = order_rows.seq)
 		FROM order_rows WHERE seq IN (` + keys + `) ORDER BY seq DESC LIMIT ?5`
 }
 
@@ -86,11 +87,23 @@ func (f OrderFilter) keysOfSKU() string {
 		` + strings.Join(pages, " UNION ALL ")
 }
 
-func scanOrder(row *sql.Rows, o *domain.Order) (string, error) {
-	err := row.Scan(&o.PlacedSeq, &o.ID, &o.Customer, &o.Status, &o.Total, &o.Currency, &o.Coupon, &o.Discount,
-		&o.PlacedAt, &o.ExpiresAt, &o.Grace, &o.PaymentID, &o.PaidAmount, &o.PaidAt, &o.FulfilledAt,
-		&o.RefundedAmount, &o.Metadata, &o.Seq)
-	return strconv.FormatUint(o.PlacedSeq, 10), err
+// maxPageBulk ends a page of large orders early.
+const maxPageBulk = 4 << 20
+
+// orderScanner returns the scan of one page.
+func orderScanner() func(*sql.Rows, *domain.Order) (string, error) {
+	bulk := 0
+	return func(row *sql.Rows, o *domain.Order) (string, error) {
+		if bulk >= maxPageBulk {
+			return "", errPageFull
+		}
+		var ofLines int
+		err := row.Scan(&o.PlacedSeq, &o.ID, &o.Customer, &o.Status, &o.Total, &o.Currency, &o.Coupon, &o.Discount,
+			&o.PlacedAt, &o.ExpiresAt, &o.Grace, &o.PaymentID, &o.PaidAmount, &o.PaidAt, &o.FulfilledAt,
+			&o.RefundedAmount, &o.Metadata, &o.Seq, &ofLines)
+		bulk += o.Bulk() + ofLines
+		return strconv.FormatUint(o.PlacedSeq, 10), err
+	}
 }
 
 // loadLines appends to each of orders, which are keyed by PlacedSeq, its stored lines.

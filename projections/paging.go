@@ -3,6 +3,7 @@ package projections
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"math"
 	"strconv"
 
@@ -51,16 +52,25 @@ func (p Paging) before() (int64, error) {
 	return seq, nil
 }
 
+// errPageFull ends a page before the row that is being scanned.
+var errPageFull = errors.New("the page is full")
+
 // listOf runs a query that ends in "LIMIT ?". Scan also returns the row's cursor.
 func listOf[T any](ctx context.Context, db querier, p Paging, scan func(*sql.Rows, *T) (string, error), query string, args ...any) (List[T], error) {
-	var cursors []string
-	items, err := collect(ctx, db, func(row *sql.Rows, item *T) error {
-		cursor, err := scan(row, item)
-		cursors = append(cursors, cursor)
+	list := List[T]{Items: []T{}}
+	err := eachRow(ctx, db, query, append(args, p.rows()), func(row *sql.Rows) error {
+		if len(list.Items)+1 == p.rows() {
+			return errPageFull
+		}
+		var item T
+		cursor, err := scan(row, &item)
+		if err == nil {
+			list.Items, list.Next = append(list.Items, item), cursor
+		}
 		return err
-	}, query, append(args, p.rows())...)
-	if n := len(items); n == p.rows() {
-		return List[T]{Items: items[:n-1], Next: cursors[n-2]}, nil
+	})
+	if errors.Is(err, errPageFull) {
+		return list, nil
 	}
-	return List[T]{Items: items}, err
+	return List[T]{Items: list.Items}, err
 }

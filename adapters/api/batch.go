@@ -15,11 +15,6 @@ type Batch struct {
 	Commands []jsontext.Value `json:"commands"`
 }
 
-// BatchReply answers a Batch, with a result for each command.
-type BatchReply struct {
-	Results []Reply `json:"results"`
-}
-
 // leniently leaves faults inside one command for that command to fail on alone.
 var leniently = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 

@@ -39,43 +39,45 @@ func New(store *redisstore.Store, w *writer.Writer, log *slog.Logger) *Consumer 
 func (c *Consumer) Run(ctx context.Context) {
 	limit, troubled := api.MaxBatchCommands, false
 	for ctx.Err() == nil {
-		err := c.step(ctx, limit)
+		essential, err := c.step(ctx, limit)
 		if err == nil {
 			if troubled {
 				c.log.Info("the command stream runs again")
 			}
-			limit, troubled = api.MaxBatchCommands, false
+			limit, troubled = min(2*limit, api.MaxBatchCommands), false
 			continue
 		}
 		if refusal, _ := errors.AsType[*domain.Refusal](err); ctx.Err() == nil && (refusal == nil || refusal.Code != writer.CodeConsumed) {
 			if !troubled {
 				c.log.Warn("the command stream waits", "cause", err)
 			}
-			// One entry may pass where a page does not: a payment, when Redis is full.
-			limit, troubled = 1, true
+			// A part may pass where the page does not: its first payments when Redis is
+			// full, or one entry when the orders are too large for the link.
+			limit, troubled = max(1, essential), true
 		}
 		wait.For(ctx, pause)
 	}
 }
 
-// step runs a page of entries, or waits for one.
-func (c *Consumer) step(ctx context.Context, limit int) error {
+// step runs a page of entries, or waits for one. With a refusal it returns how many
+// entries stand before the first that a full Redis does not take, if there is one.
+func (c *Consumer) step(ctx context.Context, limit int) (essential int, err error) {
 	entries, err := c.queue.Peek(ctx, limit, api.MaxRequestBytes)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if len(entries.Entries) == 0 {
-		return c.queue.Await(ctx)
+		return 0, c.queue.Await(ctx)
 	}
 	p := decodePage(c.queue, entries)
 	// The writer refuses a request with a rider whole, so a passing fault is never
 	// among the results.
 	rider := &writer.Rider{Guards: []redisstore.Guard{entries.Guard}, Writes: p.writes}
 	if _, refusal := c.writer.Submit(writer.Request{By: By, Commands: p.commands, Rider: rider}); refusal != nil {
-		return refusal
+		return p.essential, refusal
 	}
 	if p.dead > 0 {
 		c.log.Warn("set malformed commands aside", "count", p.dead, "stream", c.queue.Dead)
 	}
-	return nil
+	return 0, nil
 }

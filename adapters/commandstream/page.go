@@ -16,16 +16,23 @@ type page struct {
 	// refusals has an item for each entry, and commands one for each that is nil.
 	refusals []*domain.Refusal
 	commands []domain.Command
+	// essential is the place of the first entry whose command is not, or zero.
+	essential int
 	// dead counts the dead letters among the latest writes.
 	dead int
 }
 
 func decodePage(queue *redisstore.CommandQueue, entries redisstore.CommandPage) *page {
 	p := &page{CommandPage: entries, queue: queue}
-	for _, entry := range entries.Entries {
+	allEssential := true
+	for i, entry := range entries.Entries {
 		command, refusal := decode(entry)
-		if p.refusals = append(p.refusals, refusal); refusal == nil {
-			p.commands = append(p.commands, command)
+		if p.refusals = append(p.refusals, refusal); refusal != nil {
+			continue
+		}
+		p.commands = append(p.commands, command)
+		if allEssential && !writer.IsEssential(command) {
+			p.essential, allEssential = i, false
 		}
 	}
 	return p

@@ -3,8 +3,10 @@ package httpapi
 import (
 	"bytes"
 	"io"
+	"os"
 	"slices"
 	"sync"
+	"time"
 
 	"orderd/adapters/api"
 	"orderd/domain"
@@ -35,8 +37,8 @@ func withBody[T any](r *Request, decode func([]byte) (T, *domain.Refusal)) (none
 // readBody grows buf as bytes come: a length that is only announced takes no memory,
 // and must not keep others out.
 func (r *Request) readBody(buf []byte) ([]byte, *domain.Refusal) {
-	body := r.http.RequestBodyStream()
-	for body != nil {
+	body := arrivingBody{r.http.RequestBodyStream(), r.conn}
+	for body.stream != nil {
 		if len(buf) == cap(buf) {
 			buf = slices.Grow(buf, max(len(buf), bytes.MinRead))
 		}
@@ -48,7 +50,9 @@ func (r *Request) readBody(buf []byte) ([]byte, *domain.Refusal) {
 		if refusal := r.charge(len(buf)); refusal != nil {
 			r.leave()
 			// Or a client that is still sending might miss the answer.
-			_, _ = io.CopyN(io.Discard, body, api.MaxRequestBytes)
+			if _, err := io.CopyN(io.Discard, body, api.MaxRequestBytes); err != io.EOF {
+				r.http.SetConnectionClose()
+			}
 			return nil, refusal
 		}
 		// fasthttp reports a plain end when the client hangs up before the length is reached.
@@ -61,4 +65,20 @@ func (r *Request) readBody(buf []byte) ([]byte, *domain.Refusal) {
 		}
 	}
 	return buf, nil
+}
+
+// arrivingBody lets a connection be dismissed while its body stalls.
+type arrivingBody struct {
+	stream io.Reader
+	conn   *conn
+}
+
+func (b arrivingBody) Read(p []byte) (int, error) {
+	b.conn.enter(arriving, time.Now())
+	n, err := b.stream.Read(p)
+	if dismissed := b.conn.enter(handling, time.Now()); dismissed {
+		b.conn.muted = true // a client tries again after silence, but not after a refusal
+		return n, os.ErrDeadlineExceeded
+	}
+	return n, err
 }

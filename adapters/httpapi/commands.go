@@ -53,7 +53,7 @@ func (shop *Shop) runBatch(r *Request) {
 			b.replies[i], results = api.ReplyTo(results[0]), results[1:]
 		}
 	}
-	r.Respond(api.BatchReply{Results: b.replies})
+	r.respondToBatch(api.BatchReply{Results: b.replies})
 }
 
 // decodeBatch returns with a refusal the command that met it, if any did.

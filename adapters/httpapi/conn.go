@@ -31,7 +31,8 @@ type phase int
 
 const (
 	idle phase = iota
-	// arriving lasts from a request's first byte until it is handled.
+	// arriving lasts from a request's first byte until it is handled, and for each
+	// further read of its body.
 	arriving
 	handling
 )

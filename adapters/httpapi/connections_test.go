@@ -55,12 +55,20 @@ func TestAConnectionPastTheLimitWaitsItsTurn(t *testing.T) {
 	second.expectEcho("a", "")
 }
 
-func TestHeadersThatNeverEndMakeWay(t *testing.T) {
+func TestARequestThatNeverEndsMakesWay(t *testing.T) {
 	t.Parallel()
-	g := startRig(t, func(s *config.HTTP) { s.MaxConnections = 1 })
-	stalled := g.dial().send("GET /echo/a HTTP/1.1\r\n")
-	g.dial().send(head("GET /echo/b")).expectEcho("b", "")
-	stalled.expectEnd()
+	for name, start := range map[string]string{
+		"headers": "GET /echo/a HTTP/1.1\r\n",
+		"body":    head("POST /echo/a", length(100)) + `{"id":`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			g := startRig(t, func(s *config.HTTP) { s.MaxConnections = 1 })
+			stalled := g.dial().send(start)
+			g.dial().send(head("GET /echo/b")).expectEcho("b", "")
+			stalled.expectEnd()
+		})
+	}
 }
 
 // exhaustedListener fails once, as it would without a free file descriptor.

@@ -13,7 +13,10 @@ import (
 // theEvents names the feed when it cannot be read.
 const theEvents = "the events"
 
-var eventParameters = []string{"limit", "after", "type", "order_id"}
+// typeParameter is the only one that may be repeated.
+const typeParameter = "type"
+
+var eventParameters = []string{"limit", "after", typeParameter, "order_id"}
 
 // AddFeed serves the events of a shop that has been added, in pages and as a stream.
 func (s *Server) AddFeed(name string, events *feed.Feed) {
@@ -57,7 +60,7 @@ func parseEventQuery(r *Request) (eventQuery, *domain.Refusal) {
 			return q, refusal
 		}
 	}
-	types := strings.FieldsFunc(strings.Join(values.Values["type"], ","), func(r rune) bool { return r == ',' || r == ' ' })
+	types := strings.FieldsFunc(strings.Join(values.Values[typeParameter], ","), func(r rune) bool { return r == ',' || r == ' ' })
 	var err error
 	if q.filter, err = feed.NewFilter(types, q.orderID); err != nil {
 		return q, domain.Refuse(domain.CodeInvalid, "type: %v", err)

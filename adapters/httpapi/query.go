@@ -24,9 +24,12 @@ func (r *Request) query(known ...string) (Query, *domain.Refusal) {
 	if err != nil {
 		return Query{}, domain.Refuse(domain.CodeInvalid, "the query cannot be read: %v", err)
 	}
-	for name := range values {
+	for name, given := range values {
 		if !slices.Contains(known, name) {
 			return Query{}, domain.Refuse(domain.CodeInvalid, "unknown parameter %.64q; this route takes %q", name, known)
+		}
+		if len(given) > 1 && name != typeParameter {
+			return Query{}, domain.Refuse(domain.CodeInvalid, "parameter %q is given %d times, and takes one value", name, len(given))
 		}
 	}
 	q := Query{Values: values, Limit: api.DefaultPageSize}

@@ -1,6 +1,8 @@
 package httpapi
 
 import (
+	"bufio"
+	"io"
 	"net/http"
 
 	"github.com/valyala/fasthttp"
@@ -31,7 +33,7 @@ func (r *Request) reply(reply api.Reply) { encodeReply(&r.http.Response, reply) 
 func encodeReply(into *fasthttp.Response, reply api.Reply) {
 	body, err := api.AppendJSON(into.SwapBody(nil)[:0], reply.Body)
 	if err != nil {
-		encodeReply(into, api.Refused(domain.Refuse(writer.CodeInternal, "cannot encode the reply: %v", err)))
+		encodeReply(into, api.Refused(cannotEncode(err)))
 		return
 	}
 	into.SwapBody(append(body, '\n'))
@@ -47,6 +49,28 @@ func encodeReply(into *fasthttp.Response, reply api.Reply) {
 	case http.StatusServiceUnavailable:
 		into.Header.Set("Retry-After", "1")
 	}
+}
+
+// respondToBatch holds only one result of a long reply in memory at a time: a short
+// request can ask for the same large order a thousand times.
+func (r *Request) respondToBatch(reply api.BatchReply) {
+	if reply.Bulk() <= api.MaxRequestBytes {
+		r.Respond(reply)
+		return
+	}
+	length, err := reply.WriteTo(io.Discard) // HTTP/1.0 has no chunks
+	if err != nil {
+		r.Refuse(cannotEncode(err))
+		return
+	}
+	r.http.SetContentType("application/json")
+	r.http.SetBodyStream(fasthttp.NewStreamReader(func(w *bufio.Writer) {
+		_, _ = reply.WriteTo(w) // fails only if the client has left
+	}), int(length))
+}
+
+func cannotEncode(cause error) *domain.Refusal {
+	return domain.Refuse(writer.CodeInternal, "cannot encode the reply: %v", cause)
 }
 
 // Adapt serves another library's handler, which is given no body.

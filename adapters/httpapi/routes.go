@@ -76,7 +76,7 @@ func (t *routeTree) find(r *Request) (*endpoint, *domain.Refusal) {
 		}
 	}
 	if t == nil || len(t.endpoints) == 0 {
-		return nil, domain.Refuse(domain.CodeNotFound, "there is no route %.200q; a / inside an ID is written %%2F", path)
+		return nil, domain.Refuse(domain.CodeNotFound, "there is no route %.200q; %s", path, routeHint(path, r.pathValue))
 	}
 	if e := t.endpoints[string(r.http.Method())]; e != nil {
 		return e, nil
@@ -87,4 +87,17 @@ func (t *routeTree) find(r *Request) (*endpoint, *domain.Refusal) {
 	allowed := slices.Sorted(maps.Keys(t.endpoints))
 	r.SetHeader("Allow", strings.Join(allowed, ", "))
 	return nil, domain.Refuse(api.CodeMethodNotAllowed, "this route takes %s", strings.Join(allowed, " or "))
+}
+
+// routeHint names the likely slip in a path, whose wildcard got as far as id.
+func routeHint(path []byte, id string) string {
+	switch {
+	case bytes.HasPrefix(path, []byte("/shops/"+id+"/v1/")):
+		return "check that the setting shops lists this shop"
+	case id != "":
+		return "a / inside an ID is written %2F"
+	case bytes.HasSuffix(path, []byte("/")) || bytes.Contains(path, []byte("//")):
+		return "an ID cannot be empty, and no route ends in /"
+	}
+	return "/openapi.json lists them"
 }

@@ -8,7 +8,7 @@ import (
 	"orderd/domain"
 )
 
-// A batch stops deciding at either cap, so that no commit holds Redis up for long.
+// A batch stops deciding at either cap, or at its reach, so that no commit holds Redis up for long.
 const (
 	maxCommitEvents = 4096
 	maxCommitBytes  = 4 << 20
@@ -26,6 +26,8 @@ type batch struct {
 	ahead *batch
 	// guessed says that the batch is decided without a load.
 	guessed bool
+	// reach is the most commands to decide, and loaded the bytes of their records.
+	reach, loaded int
 
 	state *domain.State
 	// now dates the batch's events.
@@ -108,7 +110,7 @@ func (b *batch) canBeFollowed() bool {
 }
 
 func (b *batch) isCapped() bool {
-	return len(b.commit.Entries) >= maxCommitEvents || b.bytes >= maxCommitBytes
+	return len(b.commit.Entries) >= maxCommitEvents || b.bytes >= maxCommitBytes || b.commands >= b.reach
 }
 
 var errFull = domain.Refuse(CodeUnavailable,

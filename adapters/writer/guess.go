@@ -38,7 +38,8 @@ func (w *Writer) runGuessed(ctx context.Context, jobs []*job) (*batch, error) {
 	if g.rest = max(0, g.rest-1); g.rest > 0 || g.left == 0 || w.turns.leave != nil || !areFewOrders(jobs) {
 		return nil, nil
 	}
-	b := &batch{Writer: w, jobs: jobs, guessed: true}
+	b := w.newBatch(jobs)
+	b.guessed = true
 	if b.prepare(ctx) != nil || !b.hasWrites() {
 		return nil, nil
 	}

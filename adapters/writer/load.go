@@ -77,14 +77,17 @@ func (b *batch) decideLoaded(ctx context.Context, i, n int, now domain.Time) (do
 
 // needs returns the keys that the commands from number n of job i on would lack now.
 func (b *batch) needs(i, n int) []domain.Key {
-	usual := 2*commandsLeft(b.jobs[i:]) + 1 // an order, and its customer's share of one SKU
+	left := b.reach - b.commands
+	usual := 2*min(max(left, 0), commandsLeft(b.jobs[i:])) + 1 // an order, and its customer's share of one SKU
 	keys, named := make([]domain.Key, 0, usual), make(map[domain.Key]struct{}, usual)
 	for at, j := range b.jobs[i:] {
-		if at > 0 {
+		if at > 0 && left <= 0 {
+			break
+		} else if at > 0 {
 			n = j.answered
 		}
-		for ; n < len(j.Commands); n++ {
-			if j.malformed(n) {
+		for ; n < len(j.Commands) && (left > 0 || j.Rider != nil); n++ {
+			if left--; j.malformed(n) {
 				continue
 			}
 			d, _ := domain.Decide(b.state, domain.Input{Command: j.Commands[n], Now: b.now, Policy: b.Policy})
@@ -105,6 +108,7 @@ func (b *batch) fill(keys []domain.Key, snapshot redisstore.Snapshot) error {
 	if !early && snapshot.Head != b.commit.After {
 		return redisstore.ErrConflict
 	}
+	b.noteLoaded(snapshot)
 	b.state.Expect(len(keys))
 	for i, stored := range snapshot.Records {
 		// A snapshot from before the commit ahead lacks what that changes.

@@ -15,10 +15,12 @@ import (
 func (w *Writer) settle(ctx context.Context, b *batch, err error) []*job {
 	jobs := b.jobs
 	if errors.Is(err, redisstore.ErrFull) {
-		b = &batch{Writer: w, jobs: jobs, full: true}
+		b = w.newBatch(jobs)
+		b.full = true
 		err = b.run(ctx)
 	}
 	w.guesser.learn(b, err)
+	w.nextReach = b.reachAfter(err)
 	conflict := errors.Is(err, redisstore.ErrConflict)
 	if err != nil {
 		jobs = w.retryOrFail(jobs, err, b.sent)

@@ -65,6 +65,8 @@ type Writer struct {
 	clock   clockGuard
 	turns   turns
 	guesser guesser
+	// nextReach is the reach of the next batch.
+	nextReach int
 	// trouble is the latest cause of refusing writes that was logged.
 	trouble string
 }
@@ -74,7 +76,7 @@ func New(store *redisstore.Store, o Options) *Writer {
 	return &Writer{
 		Options: o, store: store, queue: newQueue(o.QueueLimit),
 		clock: clockGuard{maxJump: o.MaxClockJump, uptime: uptime},
-		turns: turns{store: store},
+		turns: turns{store: store}, nextReach: unboundedReach,
 	}
 }
 
@@ -108,10 +110,11 @@ func (w *Writer) runBatches(ctx context.Context, jobs []*job) []*job {
 	if b != nil {
 		return w.settle(ctx, b, err)
 	}
-	b = &batch{Writer: w, jobs: jobs}
+	b = w.newBatch(jobs)
 	err = b.prepare(ctx)
 	for err == nil && b.canBeFollowed() && w.queue.waiting() >= backlog {
-		next := &batch{Writer: w, jobs: w.queue.topUp(nil), ahead: b}
+		next := w.newBatch(w.queue.topUp(nil))
+		next.ahead = b
 		var writing sync.WaitGroup
 		writing.Go(func() {
 			if err = b.write(ctx); err == nil {

@@ -45,6 +45,10 @@ func TestBadInputNamesItsCauseAndWritesNothing(t *testing.T) {
 		{"PUT /v1/stock/%ff", `{"on_hand":1}`, 400, "UTF-8"},
 		{"DELETE /v1/stock/a", ``, 405, "GET or PUT"},
 		{"GET /v1/order", ``, 404, "no route"},
+		{"GET /v1/orders/a/b", ``, 404, "%2F"},
+		{"GET /v1/orders/", ``, 404, "cannot be empty"},
+		{"GET /shops/zz/v1/status", ``, 404, "lists this shop"},
+		{"GET /v1/orders?status=paid&status=pending", ``, 400, "takes one value"},
 	} {
 		method, path, _ := strings.Cut(c.route, " ")
 		require.Contains(t, bodyAs[api.Problem](t, d.expect(c.status, method, path, c.body)).Detail, c.cause)

@@ -187,16 +187,17 @@ func TestCommandStreamOutlivesDeletionAndPassingFaults(t *testing.T) {
 	}
 
 	d.stop()
-	s.add("*", "payload", `{"type":"pay","order_id":"o0","payment_id":"p"}`)
+	const payments = 900 // too many to pass in time one by one
+	s.addMany(payments, `{"type":"pay","order_id":"o0","payment_id":"p"}`)
 	s.add("*", "payload", `{"type":"place","id":"o2"}`)
 	require.NoError(t, s.ConfigSet(t.Context(), "maxmemory", "1").Err())
 	d.launch()
-	d.eventually("the payment passes a full Redis", func() bool { return s.waiting() == 1 })
+	d.eventually("the payments pass a full Redis", func() bool { return s.waiting() == 1 })
 	require.Contains(t, d.log(), "maxmemory")
 	require.NoError(t, s.ConfigSet(t.Context(), "maxmemory", "0").Err())
 	results := s.results(d)
-	require.Len(t, results, 4)
-	require.Equal(t, []int{200, 201}, []int{results[2].Status, results[3].Status})
+	require.Len(t, results, 2+payments+1)
+	require.Equal(t, []int{200, 201}, []int{results[2].Status, results[2+payments].Status})
 }
 
 // BenchmarkCommandStream drains a backlog of orders, until all are in the views.
