@@ -43,7 +43,9 @@ var (
 	formulaError = regexp.MustCompile(`^#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!)$`)
 	// textFormula is how exports keep a spreadsheet from dropping zeros: ="0017".
 	textFormula = regexp.MustCompile(`^="([^"]*)"$`)
-	nonDigits   = regexp.MustCompile(`[^0-9]`)
+	// defused is how exports, orderd's too, keep a spreadsheet from running a text: '+49.
+	defused   = regexp.MustCompile(`^'[=+@＝＋－＠-]`)
+	nonDigits = regexp.MustCompile(`[^0-9]`)
 )
 
 func (c cell) sku() (string, error) {
@@ -51,6 +53,8 @@ func (c cell) sku() (string, error) {
 	sku := c.shown
 	if text := textFormula.FindStringSubmatch(sku); text != nil {
 		sku = text[1]
+	} else if defused.MatchString(sku) {
+		sku = sku[1:]
 	}
 	value, isNumber := c.number()
 	digits := strconv.FormatFloat(value, 'f', -1, 64)
@@ -120,6 +124,8 @@ func spelledCount(text string) (int64, error) {
 		return 0, fmt.Errorf("the count %q is ambiguous, as its mark may set off thousands or decimals; write a whole number in digits alone", text)
 	case negative.MatchString(text):
 		return -1, nil
+	case scientific.MatchString(text):
+		return 0, fmt.Errorf("the count %.40q is in scientific notation, and may have been rounded; write it in digits", text)
 	case parts == nil:
 		return 0, fmt.Errorf("the count %.40q is not a whole number", text)
 	}

@@ -102,12 +102,19 @@ var threeDigits = regexp.MustCompile(`^[0-9]{3}(\.[0-9]+)?$`)
 
 // alignedWith marks the rows whose cells may not stand under their names.
 func alignedWith(head header, table rows, separator rune) rows {
+	isData := func(r row) bool { return r.number > head.number && r.fault == nil && !blankFrom(r.cells, 0) }
+	// usualWidth is the header's, or one more if rows end in a separator. A row in which
+	// a count may have been split says nothing about that.
+	usualWidth := len(head.cells)
+	for r := range table {
+		if isData(r) && !threeDigits.MatchString(cellAt(r.cells, head.count+1)) {
+			usualWidth = max(usualWidth, len(r.cells))
+			break
+		}
+	}
 	return func(yield func(row) bool) {
-		// usualWidth is the header's, or one more if rows end in a separator.
-		usualWidth := 0
 		for r := range table {
-			if r.number > head.number && r.fault == nil && !blankFrom(r.cells, 0) {
-				usualWidth = cmp.Or(usualWidth, max(len(head.cells), len(r.cells)))
+			if isData(r) {
 				count, next := cellAt(r.cells, head.count), cellAt(r.cells, head.count+1)
 				spare := cellAt(head.cells, head.count+1) == "" || len(r.cells) > usualWidth
 				switch {

@@ -61,6 +61,8 @@ func TestWhatCannotBeReadSafelyNamesRowAndCause(t *testing.T) {
 		"sku;qty\nA;12.000":                        `row 2: the count "12.000" is ambiguous`,
 		"sku,qty\nA,1,200":                         `row 2: the count is ambiguous: "1,200"`,
 		"sku,qty,note\nA,5,\nB,1,200,":             `row 3: the count is ambiguous: "1,200"`,
+		"sku,qty,note\nA,1,200,\nB,5,x":            `row 2: the count is ambiguous: "1,200"`,
+		"sku,qty\nA,1.00E+02":                      "is in scientific notation",
 		"sku,name,qty\nA,pan,2,5":                  "row 2: it has 4 cells and the header has 3",
 		"name,sku,qty\n,A,5\nx;B;5":                "row 3: it ends before the SKU and the count",
 		"sku,qty\nA,1.5":                           `row 2: the count "1.5" is not a whole number`,
@@ -95,6 +97,18 @@ func TestATotalIsSkippedAloudAndALikeSKUIsKept(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, map[string]int64{"A": 1, "B": 2, "TOTAL-CARE": 3, "Total gym": 4}, countsOf(file))
 	assert.Equal(t, []stockfile.Remark{{Row: 6, Cause: "it is the total of the rows above"}}, file.Skipped)
+}
+
+func TestAnExportedSKULosesItsGuardAgainstFormulas(t *testing.T) {
+	file, err := readText("sku,on_hand\n'+49,1\n'@h,2\n'80s,3\n")
+	require.NoError(t, err)
+	assert.Equal(t, map[string]int64{"+49": 1, "@h": 2, "'80s": 3}, countsOf(file))
+}
+
+func TestAPriceAfterTheCountIsNotPartOfIt(t *testing.T) {
+	file, err := readText("sku,qty,price\nA,1,200,\nB,5,20,\n")
+	require.NoError(t, err)
+	assert.Equal(t, map[string]int64{"A": 1, "B": 5}, countsOf(file))
 }
 
 func TestProblemsAreAllCountedAndTheFirstListed(t *testing.T) {
