@@ -33,11 +33,6 @@ func (s setting) isSection() bool { return s.field.Kind() == reflect.Struct }
 
 func (s setting) isList() bool { return s.field.Kind() == reflect.Slice }
 
-// variable is the setting's name in the environment.
-func (s setting) variable() string {
-	return "ORDERD_" + strings.ToUpper(strings.ReplaceAll(s.key, ".", "_"))
-}
-
 // setText parses a single value. Text of any kind is taken as it is, so no
 // error from here can quote a secret.
 func (s setting) setText(text string) (err error) {

@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"slices"
@@ -50,13 +51,13 @@ func (r *Request) readBody(buf []byte) ([]byte, *domain.Refusal) {
 		if refusal := r.charge(len(buf)); refusal != nil {
 			r.leave()
 			// Or a client that is still sending might miss the answer.
-			if _, err := io.CopyN(io.Discard, body, api.MaxRequestBytes); err != io.EOF {
+			if _, err := io.CopyN(io.Discard, body, api.MaxRequestBytes); !errors.Is(err, io.EOF) {
 				r.http.SetConnectionClose()
 			}
 			return nil, refusal
 		}
 		// fasthttp reports a plain end when the client hangs up before the length is reached.
-		if err == io.EOF && len(buf) >= r.http.Request.Header.ContentLength() {
+		if errors.Is(err, io.EOF) && len(buf) >= r.http.Request.Header.ContentLength() {
 			break
 		}
 		if err != nil {

@@ -67,7 +67,7 @@ func (t *routeTree) find(r *Request) (*endpoint, *domain.Refusal) {
 			if err != nil {
 				return nil, domain.Refuse(domain.CodeInvalid, "the path cannot be read: %v; a %% inside an ID is written %%25", err)
 			}
-			if next = t.literals[segment]; next == nil && segment != "" {
+			if next = t.literals[segment]; next == nil && segment != "" && t.wildcard != nil {
 				next, r.pathValue = t.wildcard, segment
 			}
 		}
@@ -89,15 +89,15 @@ func (t *routeTree) find(r *Request) (*endpoint, *domain.Refusal) {
 	return nil, domain.Refuse(api.CodeMethodNotAllowed, "this route takes %s", strings.Join(allowed, " or "))
 }
 
-// routeHint names the likely slip in a path, whose wildcard got as far as id.
+// routeHint names the likely slip in a path, in which id, if any, was taken for an ID.
 func routeHint(path []byte, id string) string {
 	switch {
-	case bytes.HasPrefix(path, []byte("/shops/"+id+"/v1/")):
-		return "check that the setting shops lists this shop"
 	case id != "":
 		return "a / inside an ID is written %2F"
 	case bytes.HasSuffix(path, []byte("/")) || bytes.Contains(path, []byte("//")):
 		return "an ID cannot be empty, and no route ends in /"
+	case bytes.HasPrefix(path, []byte("/shops/")):
+		return "check the path, and that the setting shops lists this shop"
 	}
 	return "/openapi.json lists them"
 }

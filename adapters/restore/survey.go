@@ -78,7 +78,7 @@ func (r *run) reportFork(common domain.Position, at fork) error {
 		}
 		path, err := r.exportTail(c, c.last, func(domain.Position) {})
 		if err != nil {
-			return fmt.Errorf("the history has forked after event %d; export the side of the %s: %w", common.Seq, c.name, err)
+			return fmt.Errorf("the history has forked after event %d; export the side %q: %w", common.Seq, c.name, err)
 		}
 		fmt.Fprintf(&text, "\n  %-8s %s", c.name, path)
 	}
@@ -102,7 +102,7 @@ func (r *run) weighLosses() error {
 			if err != nil {
 				return err
 			}
-			r.result.Notes = append(r.result.Notes, fmt.Sprintf("the side of the %s, from event %d, is given up; it is in %s", c.name, c.forkedAt, path))
+			r.result.Notes = append(r.result.Notes, fmt.Sprintf("the side %q, from event %d, is given up; it is in %s", c.name, c.forkedAt, path))
 		} else if c.entry.Seq != 0 || c.last > r.end.Seq {
 			path, err := r.exportTail(c, r.end.Seq, func(domain.Position) {})
 			if err != nil {

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"orderd/adapters/writer"
 	"orderd/domain"
@@ -103,12 +104,9 @@ func (local localShop) markAnchor(mark domain.Position) audit.Anchor {
 }
 
 func expectedHeads(cmd *cobra.Command) ([]audit.Anchor, error) {
-	given, err := cmd.Flags().GetStringArray("expect")
-	if err != nil {
-		return nil, err
-	}
 	var anchors []audit.Anchor
-	for _, text := range given {
+	// GetStringArray would drop an empty value, as from a noted head that was lost.
+	for _, text := range cmd.Flag("expect").Value.(pflag.SliceValue).GetSlice() {
 		position, err := domain.ParsePosition(text)
 		if err != nil {
 			return nil, usageError("--expect: %v", err)

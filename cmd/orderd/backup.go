@@ -38,6 +38,9 @@ checked. It is all that "orderd restore --from FILE" needs.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			path := args[0]
+			if path == "-" {
+				return usageError("a backup is read back before it counts, so it needs a file; orderd audit export writes to standard output")
+			}
 			if _, err := os.Lstat(path); err == nil {
 				return fmt.Errorf("%s exists, and a backup replaces nothing; give a new name", path)
 			}

@@ -82,6 +82,7 @@ func (d *daemon) wireFeatures(ctx context.Context) error {
 	wireDashboard(d)
 	wireOpenAPI(d)
 	wireCommandStream(d)
+	d.readers.add(d.noteRedis)
 	if err := wireKeyWatch(d); err != nil {
 		return err
 	}

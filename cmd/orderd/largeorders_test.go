@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,7 +46,7 @@ func TestLargeOrdersComeWholeInBatchesAndInShortPages(t *testing.T) {
 	require.Less(t, len(first.Orders), orders)
 	rest := bodyAs[api.OrderPage](t, d.expect(http.StatusOK, "GET", "/v1/orders?limit=1000&after="+first.Next, ""))
 	require.Empty(t, rest.Next)
-	listed := append(first.Orders, rest.Orders...)
+	listed := slices.Concat(first.Orders, rest.Orders)
 	require.Len(t, listed, orders)
 	for i, o := range listed {
 		require.Equal(t, fmt.Sprint(orders-1-i), o.ID)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -40,4 +41,31 @@ func TestToolsFindShopsWithoutTheSettings(t *testing.T) {
 	d.start()
 	d.expect(200, "GET", "/v1/orders/home", "")
 	d.expect(200, "GET", "/shops/eu/v1/orders/abroad", "")
+}
+
+func TestAForgottenRedisFlagMakesNoSecondShop(t *testing.T) {
+	t.Parallel()
+	server := redistest.Start(t)
+	require.NoError(t, server.Client().ACLSetUser(t.Context(), "shop", "on", ">hunter2", "~*", "&*", "+@all").Err())
+	d := startDaemon(t, "ORDERD_REDIS_URL=redis://shop:hunter2@"+server.Addr)
+	d.expect(201, "POST", "/v1/orders", `{"id":"a"}`)
+	d.stop()
+
+	for _, args := range [][]string{{"restore"}, {"audit", "verify"}, {"serve", "--listen", "127.0.0.1:0"}} {
+		slip := runProgram(t, nil, append(args, "--data", d.dir)...)
+		require.Equal(t, exitFailed, slip.status, args)
+		require.Contains(t, slip.stderr, server.Addr+"; name that with --redis")
+		require.NotContains(t, slip.stderr, "hunter2")
+	}
+	require.NoDirExists(t, filepath.Join(d.dir, "redis"))
+
+	require.NoError(t, server.Client().FlushAll(t.Context()).Err())
+	replay := runProgram(t, nil, "replay", "--into", filepath.Join(t.TempDir(), "db"), "--data", d.dir, "--redis", server.URL)
+	require.Equal(t, exitFailed, replay.status)
+	require.Contains(t, replay.stderr, "orderd restore")
+
+	require.NoError(t, os.Remove(filepath.Join(d.dir, "outside-redis")))
+	require.Zero(t, runProgram(t, nil, "restore", "--data", d.dir).status)
+	require.Zero(t, runProgram(t, nil, "audit", "order", "a", "--data", d.dir).status)
+	require.Equal(t, exitUsage, runProgram(t, nil, "audit", "verify", "--expect", "", "--data", d.dir).status)
 }

@@ -43,6 +43,9 @@ func openRedis(ctx context.Context, cfg config.Config, open privateOpener, log *
 	target := redisstore.Target{URL: cfg.Redis.URL.Reveal(), Durability: cfg.Redis.Durability}
 	var err error
 	if cfg.Redis.Private() {
+		if err := checkPrivateIsMeant(cfg); err != nil {
+			return nil, err
+		}
 		link.private, err = open(ctx, redisserver.Options{
 			Dir: cfg.RedisDir(), Program: cfg.Redis.Server, MaxMemory: int64(cfg.Redis.MaxMemory),
 			Logger: log, OnLoading: func(float64) { loading() },

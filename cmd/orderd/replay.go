@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -43,7 +44,9 @@ The daemon may be running. The replay never ends inside a command.`,
 				return err
 			}
 			defer func() { err = errors.Join(err, shop.Close()) }()
-			a.warnIfViewsAreAhead(cmd, shop)
+			if err := checkReach(cmd.Context(), shop, until); err != nil {
+				return err
+			}
 			return a.replayInto(cmd, into, shop.history, shop.headSeq(cmd.Context()), until)
 		},
 	}
@@ -65,16 +68,20 @@ func parseUntil(limit string) (projections.Until, error) {
 	return projections.Until{Time: &at}, nil
 }
 
-// warnIfViewsAreAhead keeps a replay of a flushed Redis from passing for the whole story.
-func (a *app) warnIfViewsAreAhead(cmd *cobra.Command, shop *offlineShop) {
-	views, err := projections.OpenReader(cmd.Context(), shop.folder.views())
+// checkReach keeps a replay of a flushed Redis from passing for the whole story.
+func checkReach(ctx context.Context, shop *offlineShop, until projections.Until) error {
+	views, err := projections.OpenReader(ctx, shop.folder.views())
 	if err != nil {
-		return // a replay needs no views
+		return nil //nolint:nilerr // a replay needs no views
 	}
 	defer func() { _ = views.Close() }()
-	if shown, err := views.Head(cmd.Context()); err == nil && shown.Seq > shop.headSeq(cmd.Context()) {
-		fmt.Fprintf(a.stderr, "orderd: Redis lacks some of the %d events in %s; orderd restore puts them back\n", shown.Seq, shop.folder.views())
+	shown, _ := views.Head(ctx)
+	head := shop.headSeq(ctx)
+	if shown.Seq <= head || until.Seq != nil && *until.Seq <= head {
+		return nil
 	}
+	return fmt.Errorf("the history in Redis ends at event %d, but %s has %d; run orderd restore, or give --until %[1]d for what is there",
+		head, shop.folder.views(), shown.Seq)
 }
 
 // replayInto replays source, whose last event is head, or 0 if that is not known.

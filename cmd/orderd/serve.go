@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"orderd/adapters/config"
@@ -22,7 +24,11 @@ folder, unless --redis names an outside one.`,
 			if a.json {
 				cfg.Log.Format = "json"
 			}
-			d, err := openDaemon(cmd.Context(), cfg, a.logger(cfg))
+			log := a.logger(cfg)
+			for name, meant := range config.MisspeltVariables(os.Environ()) {
+				log.Warn("ignoring a variable that is not a setting", "name", name, "nearest", meant)
+			}
+			d, err := openDaemon(cmd.Context(), cfg, log)
 			if err != nil {
 				return err
 			}
