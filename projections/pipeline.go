@@ -11,14 +11,6 @@ import (
 	"orderd/domain"
 )
 
-// Unless a page fills sooner, commits start commitGap apart, and after a slow one the
-// writer rests for as long as it took, up to longestRest. Fat transactions write
-// each index page less often, and no event that comes after a pause is delayed.
-const (
-	commitGap   = 25 * time.Millisecond
-	longestRest = 100 * time.Millisecond
-)
-
 // ErrBrokenHistory marks an event that is missing, unreadable, or off the hash chain.
 var ErrBrokenHistory = errors.New("the history is broken")
 
@@ -107,6 +99,7 @@ func (p *pipeline) fold(command []verified) (full bool, err error) {
 }
 
 func (p *pipeline) writePages(ended <-chan struct{}) error {
+	var spacing cadence
 	gap := time.NewTimer(0)
 	defer gap.Stop()
 	for {
@@ -124,8 +117,7 @@ func (p *pipeline) writePages(ended <-chan struct{}) error {
 		if err := p.writePage(); err != nil {
 			return err
 		}
-		took := time.Since(began)
-		gap.Reset(max(commitGap-took, min(took, longestRest)))
+		gap.Reset(spacing.restAfter(began, time.Since(began)))
 	}
 }
 
