@@ -52,7 +52,7 @@ func TestDemoKeepsASaleRunningUntilInterrupted(t *testing.T) {
 	}()
 	var sale struct{ URL, Data string }
 	require.NoError(t, json.NewDecoder(out).Decode(&sale))
-	d := &testDaemon{t: t, url: sale.URL[:len(sale.URL)-1], dir: sale.Data}
+	d := &testDaemon{t: t, url: sale.URL[:len(sale.URL)-1], dir: sale.Data, http: newHTTPClient()}
 	d.expect(200, "GET", "/v1/stock/phone", "")
 	d.eventually("a refund is due", func() bool { return len(d.rows("SELECT * FROM refunds_due")) > 0 })
 }

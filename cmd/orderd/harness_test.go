@@ -86,6 +86,8 @@ type testDaemon struct {
 	url string
 	// token, if set, is sent with each call.
 	token string
+	// http is not shared, so that stopping one daemon closes no connection to another.
+	http *http.Client
 
 	logFile string
 	process *exec.Cmd
@@ -95,7 +97,7 @@ type testDaemon struct {
 // newDaemon prepares a daemon with a new data folder and settings such as
 // "ORDERD_REDIS_URL=...".
 func newDaemon(t testing.TB, env ...string) *testDaemon {
-	d := &testDaemon{t: t, dir: t.TempDir(), env: env, logFile: filepath.Join(t.TempDir(), "log")}
+	d := &testDaemon{t: t, dir: t.TempDir(), env: env, logFile: filepath.Join(t.TempDir(), "log"), http: newHTTPClient()}
 	t.Cleanup(func() {
 		d.stop()
 		require.NotContains(t, d.log(), "DATA RACE")
@@ -168,7 +170,7 @@ func (d *testDaemon) stop() {
 	if !d.running() {
 		return
 	}
-	testClient.CloseIdleConnections() // a stop waits for connections that have sent nothing yet
+	d.http.CloseIdleConnections() // a stop waits for connections that have sent nothing yet
 	_ = d.process.Process.Signal(syscall.SIGCONT)
 	_ = d.process.Process.Signal(syscall.SIGTERM)
 	select {
@@ -212,7 +214,9 @@ type answer struct {
 	body   string
 }
 
-var testClient = &http.Client{Timeout: patience, Transport: &http.Transport{MaxIdleConnsPerHost: 500}}
+func newHTTPClient() *http.Client {
+	return &http.Client{Timeout: patience, Transport: &http.Transport{MaxIdleConnsPerHost: 500}}
+}
 
 // call sends a request with headers such as "Origin: x". It may be used from any goroutine.
 func (d *testDaemon) call(method, path, body string, headers ...string) answer {
@@ -229,7 +233,7 @@ func (d *testDaemon) call(method, path, body string, headers ...string) answer {
 			request.Host = value
 		}
 	}
-	response, err := testClient.Do(request)
+	response, err := d.http.Do(request)
 	if err != nil {
 		return answer{body: err.Error()}
 	}

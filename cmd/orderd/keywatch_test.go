@@ -28,7 +28,8 @@ func TestWatchedKeysInOrderdsOwnRedis(t *testing.T) {
 	require.NoError(t, client.Set(t.Context(), "coupon:1", 1, 100*time.Millisecond).Err())
 	d.eventually("the key is reported", func() bool { return len(events()) > 0 })
 
-	require.NoError(t, client.Set(t.Context(), "coupon:2", 1, 3*time.Second).Err())
+	// The key must outlive the daemon, however slow the machine.
+	require.NoError(t, client.Set(t.Context(), "coupon:2", 1, 10*time.Second).Err())
 	d.eventually("the deadline is learnt", func() bool {
 		return client.HExists(t.Context(), "orderd:{default}:watch:keys:"+server.Addr+"/0", ":coupon:2").Val()
 	})

@@ -110,8 +110,9 @@ func TestLargeBodiesAreRefusedPastTheirBudget(t *testing.T) {
 
 func TestBatchesAreRefusedPastTheQueue(t *testing.T) {
 	t.Parallel()
-	// Beside those in the queue, the writer has taken up to 1,100 commands.
-	const senders, mostAdmitted = 200, 21
+	// The queue holds ten requests, and the writer two batches of up to six: one that it
+	// is committing, and the next.
+	const senders, mostAdmitted = 200, 10 + 2*6
 	d, resume := stalledDaemon(t, "ORDERD_LIMITS_QUEUE=1000")
 	answers := d.flood(senders, "/v1/commands", func(i int) string { return batchOfOrders(i, 100) })
 	for range senders - mostAdmitted {
