@@ -2,7 +2,6 @@ package domain
 
 import (
 	"fmt"
-	"math"
 	"strings"
 	"time"
 )
@@ -10,17 +9,12 @@ import (
 // Time is an instant in Unix milliseconds. Zero means "not set".
 type Time int64
 
-// Duration is a span in milliseconds.
-type Duration int64
-
 const (
 	timeLayout = "2006-01-02T15:04:05.000Z"
 
 	// latestTime is the year 9000, which leaves room to add any Duration and
 	// still print a four-digit year.
 	latestTime Time = 221_845_392_000_000
-
-	longestDuration = Duration(math.MaxInt64 / time.Millisecond)
 )
 
 // TimeOf drops t's fraction of a millisecond.
@@ -52,29 +46,5 @@ func (t *Time) UnmarshalText(text []byte) error {
 		return fmt.Errorf("%.64q is not an RFC 3339 time with an offset, such as 2027-01-02T15:04:05Z", text)
 	}
 	*t = TimeOf(parsed)
-	return nil
-}
-
-// DurationOf drops d's fraction of a millisecond.
-func DurationOf(d time.Duration) Duration { return Duration(d.Milliseconds()) }
-
-// Std returns d as the standard library's type, which stops at about 292 years: the
-// span to a far deadline must not wrap round to a negative one.
-func (d Duration) Std() time.Duration {
-	return time.Duration(min(max(d, -longestDuration), longestDuration)) * time.Millisecond
-}
-
-func (d Duration) String() string { return d.Std().String() }
-
-// MarshalText writes a form such as "15m0s".
-func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
-
-// UnmarshalText reads a form such as "1500ms", "15m" or "24h".
-func (d *Duration) UnmarshalText(text []byte) error {
-	parsed, err := time.ParseDuration(string(text))
-	if err != nil {
-		return fmt.Errorf(`%.64q is not a duration such as "1500ms", "15m" or "24h"`, text)
-	}
-	*d = DurationOf(parsed)
 	return nil
 }

@@ -25,7 +25,7 @@ func TestBadCommandIsRefusedByItsCause(t *testing.T) {
 		`{"type":"place","id":true}`:           "id must be text or a whole number",
 		"{\"type\":\"place\",\"id\":\"\xff\"}": "invalid UTF-8",
 		`{"type":"place","ttl":900}`:           "ttl must be a duration with its unit",
-		`{"type":"place","ttl":"900"}`:         `ttl: "900" is not a duration`,
+		`{"type":"place","ttl":"900"}`:         "ttl: 900 needs a unit",
 		`{"type":"place","expires_at":"2027-01-02 10:00"}`:    "expires_at: \"2027-01-02 10:00\" is not an RFC 3339 time",
 		`{"type":"place","lines":{}}`:                         "lines must be a list",
 		`{"type":"place","lines":[{"sku":"a","qty":"1"}]}`:    "lines[0].qty must be a whole number",

@@ -30,6 +30,8 @@ type Config struct {
 	Shops []string `yaml:"shops"`
 }
 
+const day = 24 * time.Hour
+
 // Default returns the settings that apply when nothing is configured.
 func Default() Config {
 	return Config{

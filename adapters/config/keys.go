@@ -38,7 +38,7 @@ func (s setting) isList() bool { return s.field.Kind() == reflect.Slice }
 func (s setting) setText(text string) (err error) {
 	switch target := s.field.Addr().Interface().(type) {
 	case *time.Duration:
-		*target, err = ParseDuration(text)
+		*target, err = parseDuration(text)
 	case *Bytes:
 		*target, err = parseBytes(text)
 	case *bool:

@@ -3,43 +3,24 @@ package config
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
-)
 
-const day = 24 * time.Hour
+	"orderd/domain"
+)
 
 // Bytes is a size, written like 512MB or 2GiB.
 type Bytes int64
 
-var (
-	bareNumber  = regexp.MustCompile(`^[0-9]+(\.[0-9]+)?$`)
-	leadingDays = regexp.MustCompile(`^([0-9]+)d([0-9].*)?$`)
-)
-
-// ParseDuration reads Go's duration syntax, after an optional count of whole
-// days: 1500ms, 15m, 7d, 1d12h. It refuses a negative duration.
-func ParseDuration(text string) (time.Duration, error) {
-	if text != "0" && bareNumber.MatchString(text) {
-		return 0, fmt.Errorf("%[1]s needs a unit: write %[1]ss for seconds, %[1]sm for minutes or %[1]sh for hours", text)
+func parseDuration(text string) (time.Duration, error) {
+	d, err := domain.ParseDuration(text)
+	if d < 0 {
+		return 0, fmt.Errorf("must not be negative, as %s is", text)
 	}
-	days, rest := "0", text
-	if match := leadingDays.FindStringSubmatch(text); match != nil {
-		days, rest = match[1], "0s"+match[2]
-	}
-	d, err := time.ParseDuration(rest)
-	if err != nil || d < 0 {
-		return 0, fmt.Errorf("must be a duration such as 1500ms, 30s, 15m, 24h or 7d, not %q", text)
-	}
-	n, err := strconv.ParseInt(days, 10, 64)
-	if err != nil || n > int64((math.MaxInt64-d)/day) {
-		return 0, fmt.Errorf("%s is too long", text)
-	}
-	return time.Duration(n)*day + d, nil
+	return d, err
 }
 
 func parseBytes(text string) (Bytes, error) {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"orderd/adapters/config"
 	"orderd/domain"
 )
 
@@ -78,7 +77,7 @@ func parseMoney(text string) (int64, error) {
 }
 
 func parseSpan(text string) (domain.Duration, error) {
-	span, err := config.ParseDuration(text)
+	span, err := domain.ParseDuration(text)
 	return domain.DurationOf(span), err
 }
 

@@ -87,7 +87,7 @@ func TestRequestsAndRepliesConformToTheOpenAPIDocument(t *testing.T) {
 	c.conform(200, "PUT", "/v1/stock/phone/rules", `{"per_customer": 9, "cap_group": "phones", "starts_at": "2026-01-01T00:00:00Z", "pool": false}`)
 	c.conform(200, "POST", "/v1/stock/phone/adjust", `{"id": 1, "delta": -1, "reason": "dropped"}`)
 	for _, id := range []string{"c1", "c2", "c3"} {
-		c.conform(201, "POST", "/v1/coupons", `{"id": "`+id+`", "customer": "ann", "amount": 100, "ttl": "24h"}`)
+		c.conform(201, "POST", "/v1/coupons", `{"id": "`+id+`", "customer": "ann", "amount": 100, "ttl": "7d"}`)
 	}
 	c.conform(200, "POST", "/v1/coupons/c2/void", `{"reason": "by mistake"}`)
 	c.conform(200, "POST", "/v1/coupons/c3/redeem", `{"redemption_id": "till-1"}`)
