@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"encoding/hex"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -148,16 +149,28 @@ func (j *jsonResult) Row(values []any) (err error) {
 	}
 	before := byte('{')
 	for i, value := range values {
-		if blob, isBlob := value.([]byte); isBlob {
-			value = cellText(blob)
-		}
-		if line, err = json.Append(append(append(line, before), j.keys[i]...), value, 0); err != nil {
+		if line, err = appendJSONCell(append(append(line, before), j.keys[i]...), value); err != nil {
 			return err
 		}
 		before = ','
 	}
 	_, err = j.out.Write(append(line, '}'))
 	return err
+}
+
+// appendJSONCell spells infinity as `sqlite3 -json` does.
+func appendJSONCell(line []byte, value any) ([]byte, error) {
+	switch v := value.(type) {
+	case []byte:
+		value = cellText(v)
+	case float64:
+		if math.IsInf(v, 1) {
+			return append(line, "1e999"...), nil
+		} else if math.IsInf(v, -1) {
+			return append(line, "-1e999"...), nil
+		}
+	}
+	return json.Append(line, value, 0)
 }
 
 func (j *jsonResult) finish() error {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"math"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -89,6 +90,7 @@ func TestResultFormatsKeepTextAsText(t *testing.T) {
 		render(asCSV, []string{"=a", "b", "c", "d", "e", "f", "g"}, []any{"+1", "-1", "@x", " =1", "\t1", -1.5, "a=b"}))
 	require.Equal(t, "[]\n", render(asJSON, []string{"id"}))
 	require.Equal(t, `[{"id":9007199254740993,"id:1":"ff"}]`+"\n", render(asJSON, []string{"id", "id"}, []any{int64(1<<53 + 1), []byte{255}}))
+	require.Equal(t, `[{"a":1e999,"b":-1e999}]`+"\n", render(asJSON, []string{"a", "b"}, []any{math.Inf(1), math.Inf(-1)}))
 
 	many := slices.Repeat([][]any{{"x", int64(1)}}, 2*textBlockRows+1)
 	require.Equal(t, "ab  n\n"+strings.Repeat("x   1\n", len(many)), render(table, []string{"ab", "n"}, many...))
