@@ -7,6 +7,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"orderd/adapters/redisstore"
 	"orderd/adapters/stream"
 	"orderd/adapters/wait"
@@ -98,15 +100,17 @@ func (shop Shop) lag(ctx context.Context, head uint64, checkpoint domain.Positio
 		wait.For(ctx, secondLook)
 		later, err = shop.checkpoint(ctx)
 	}
-	switch behind := head - min(head, later.Seq); {
+	behind := head - min(head, later.Seq)
+	lag := "the views are " + english.Plural(int(behind), "event", "") + " behind"
+	switch {
 	case err != nil:
 		return c.found(Fail, "run `orderd rebuild`, or see docs/recovery.md", "the views cannot be read: %v", err)
 	case behind > 0 && later == checkpoint:
-		return c.found(Warn, daemonFix, "the views are %d events behind, and not moving", behind)
+		return c.found(Warn, daemonFix, "%s, and not moving", lag)
 	case behind > muchLag:
-		return c.found(Warn, "wait for them to catch up; if they do not, give the daemon more CPU or a faster disk", "the views are %d events behind", behind)
+		return c.found(Warn, "wait for them to catch up; if they do not, give the daemon more CPU or a faster disk", "%s", lag)
 	default:
-		return c.ok("the views are %d events behind", behind)
+		return c.ok("%s", lag)
 	}
 }
 

@@ -47,7 +47,7 @@ A name that ends in .zst is compressed. "audit --from" and "replay --from" read 
 					domain.Position
 				}{args[0], head})
 			}
-			_, err = fmt.Fprintf(a.stdout, "Exported %d events to %s. The head is %s\n", head.Seq, args[0], head)
+			_, err = fmt.Fprintf(a.stdout, "Exported %s to %s. The head is %s\n", counted(head.Seq, "event"), args[0], head)
 			return err
 		},
 	}

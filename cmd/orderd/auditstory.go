@@ -61,7 +61,7 @@ func storyCommand[State any](a *app, cmd *cobra.Command, noun string,
 		case state == nil && story.At != nil:
 			err = fmt.Errorf("the history has no %s %q up to %s", noun, args[0], story.At)
 		case state == nil:
-			err = fmt.Errorf("the history has no %s %q in its %d events", noun, args[0], head.Seq)
+			err = fmt.Errorf("the history has no %s %q in its %s", noun, args[0], counted(head.Seq, "event"))
 		case a.json:
 			err = page.endJSON(state, head)
 		case story.At != nil:

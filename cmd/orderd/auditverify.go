@@ -56,9 +56,9 @@ is what catches a history that was rewritten whole. Scratch files go in $TMPDIR.
 
 func printVerified(w io.Writer, report audit.Report, derived audit.Derived) error {
 	var rows table
-	rows.add("history", fmt.Sprintf("ok: %d events, with no gap, an unbroken chain, and all stock and money accounted for", report.Head.Seq))
+	rows.add("history", fmt.Sprintf("ok: %s, with no gap, an unbroken chain, and all stock and money accounted for", counted(report.Head.Seq, "event")))
 	if report.Redis != nil {
-		rows.add("redis", fmt.Sprintf("ok: %d records and %d deadlines equal the replay", report.Redis.Records, report.Redis.Deadlines))
+		rows.add("redis", fmt.Sprintf("ok: %s and %s equal the replay", counted(report.Redis.Records, "record"), counted(report.Redis.Deadlines, "deadline")))
 	}
 	if report.Views != nil {
 		rows.add("views", fmt.Sprintf("ok: every row equals the replay up to event %d", report.Views.Seq))

@@ -61,7 +61,7 @@ checked. It is all that "orderd restore --from FILE" needs.`,
 			if a.json {
 				return a.printJSON(backedUp{path, shop.name, head})
 			}
-			fmt.Fprintf(a.stdout, "Backed up %d events to %s. Head: %s\n", head.Seq, path, head)
+			fmt.Fprintf(a.stdout, "Backed up %s to %s. Head: %s\n", counted(head.Seq, "event"), path, head)
 			return nil
 		},
 	}

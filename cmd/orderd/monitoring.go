@@ -35,7 +35,7 @@ func (d *daemon) health() systemd.Health {
 		events, behind = events+head, behind+head-projected
 	}
 	if health.Status == "" {
-		health.Status = fmt.Sprintf("serving %s; %d events, %d not yet in the views", d.url(), events, behind)
+		health.Status = fmt.Sprintf("serving %s; %s, %d not yet in the views", d.url(), counted(events, "event"), behind)
 	}
 	return health
 }

@@ -22,7 +22,7 @@ func TestToolsFindShopsWithoutTheSettings(t *testing.T) {
 	d.stop()
 
 	require.Contains(t, tool("backup", filepath.Join(files, "default")).stderr, "back up each of the others")
-	require.Contains(t, tool("backup", filepath.Join(files, "eu"), "--shop", "eu").stdout, "Backed up 1 events")
+	require.Contains(t, tool("backup", filepath.Join(files, "eu"), "--shop", "eu").stdout, "Backed up 1 event to")
 	require.Zero(t, tool("audit", "verify", "--shop", "unused").status)
 	for _, args := range [][]string{{"backup", filepath.Join(files, "slip")}, {"audit", "verify"}} {
 		slip := tool(append(args, "--shop", "ue")...)

@@ -55,7 +55,7 @@ func (a *app) rebuildViews(ctx context.Context, shop *offlineShop) error {
 	if result.Kept > 0 {
 		note = fmt.Sprintf(" The history in Redis lacks or has damaged some of them, so the last %d came from the file itself; run orderd audit verify.", result.Kept)
 	}
-	_, err = fmt.Fprintf(a.stdout, "Rebuilt %s from %d events.%s\n", shop.folder.views(), result.Seq, note)
+	_, err = fmt.Fprintf(a.stdout, "Rebuilt %s from %s.%s\n", shop.folder.views(), counted(result.Seq, "event"), note)
 	return err
 }
 

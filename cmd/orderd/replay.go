@@ -117,7 +117,7 @@ func (a *app) replayInto(cmd *cobra.Command, path string, source stream.Source, 
 	case asked != nil && *asked > result.Seq:
 		note = " The history ends there."
 	}
-	_, err = fmt.Fprintf(a.stdout, "Replayed %d events into %s.%s\n", result.Seq, path, note)
+	_, err = fmt.Fprintf(a.stdout, "Replayed %s into %s.%s\n", counted(result.Seq, "event"), path, note)
 	return err
 }
 

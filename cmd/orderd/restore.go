@@ -129,7 +129,7 @@ func (a *app) printRestored(result restored) {
 	for _, loss := range result.Lost {
 		fmt.Fprintln(a.stdout, "Loss accepted:", loss)
 	}
-	fmt.Fprintf(a.stdout, "Restored %d events, %d of them written to the stream. Head: %s\n", result.Seq, result.Written, result.Position)
+	fmt.Fprintf(a.stdout, "Restored %s, and wrote %d to the stream. Head: %s\n", counted(result.Seq, "event"), result.Written, result.Position)
 	if len(result.Advice) > 0 {
 		fmt.Fprintf(a.stdout, "Events cannot bring back what only Redis had. If you use any of these:\n- %s\n", strings.Join(result.Advice, "\n- "))
 	}

@@ -61,7 +61,7 @@ func TestSystemdHearsReadyOnlyWhenCommandsAreAccepted(t *testing.T) {
 	require.NoError(t, server.Client().Del(t.Context(), events).Err())
 	readUpTo("READY=1")
 	d.expect(201, "POST", "/v1/orders", `{"id":1}`)
-	require.Contains(t, readUpTo("; 1 events"), "WATCHDOG=1")
+	require.Contains(t, readUpTo("; 1 event,"), "WATCHDOG=1")
 	d.stop()
 	readUpTo("STOPPING=1")
 }

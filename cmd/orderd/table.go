@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/rivo/uniseg"
 )
 
@@ -31,6 +32,11 @@ func printable(text string) string {
 		}
 	}
 	return out.String()
+}
+
+// counted gives "1 event" or "2 events".
+func counted[N int | int64 | uint64](n N, noun string) string {
+	return english.Plural(int(n), noun, "")
 }
 
 // table is rows of text that print in aligned columns.
