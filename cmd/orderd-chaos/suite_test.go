@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 var (
@@ -76,7 +77,7 @@ func (r *rig) run(faults []fault) {
 
 	attempts := r.record.all()
 	events, err := r.history()
-	assert.NoError(r.t, err)
+	require.NoError(r.t, err, "a history that cannot be read would look lost")
 	r.t.Log(summary(outcomes, attempts, events))
 	findings := judge(attempts, events)
 	assert.Empty(r.t, findings[:min(len(findings), 20)], "%d findings", len(findings))
