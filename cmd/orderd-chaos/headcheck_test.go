@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"sync"
 	"testing"
 	"time"
@@ -35,34 +36,44 @@ func withoutHeadCheck(t *testing.T, program string) string {
 	return broken
 }
 
-// raceForLastUnit has a buyer at each of two daemons ask for the one unit, over links
-// so slow that both daemons decide before either commits. It returns the breaches.
+// heldCommit matches a line of CLIENT LIST for a script that waits for a pause to end.
+// Of a daemon's scripts, only a commit has 500 bytes of arguments.
+var heldCommit = regexp.MustCompile(`flags=b .* argv-mem=([5-9][0-9]{2}|[0-9]{4,}) .* cmd=eval`)
+
+// raceForLastUnit has a buyer at each of two daemons ask for the one unit. Redis takes
+// no write until both daemons have decided. It returns the breaches.
 func raceForLastUnit(t *testing.T, program string) (breaches []breach) {
 	r := newRig(t, program, rand.New(rand.NewPCG(*seed, 0)))
 	server := redistest.Start(t)
-	links := []link{r.addLinkedDaemon(server), r.addLinkedDaemon(server)}
+	for range 3 {
+		r.addDaemon(newDisk(t), "ORDERD_REDIS_URL="+server.URL, "ORDERD_LIMITS_COMMIT_TIMEOUT=50s")
+	}
+	// The daemon that sets the stock would guess it, and its commit would check that guess too.
+	stocker, racers := r.daemons[0], r.daemons[1:]
 	stocking := r.record.stocking("default", 1)
-	for _, d := range r.daemons {
-		r.await("the unit is stocked", func() bool { return r.record.send(d, stocking, patience).Status == http.StatusOK })
+	r.await("the unit is stocked", func() bool { return r.record.send(stocker, stocking, patience).Status == http.StatusOK })
+	for _, d := range racers {
+		require.True(t, d.viewsCatchUp("default"))
 	}
-	for _, l := range links {
-		l.delay(requests, 400*time.Millisecond)
-	}
+
+	client := server.Client()
+	require.NoError(t, client.Do(t.Context(), "client", "pause", patience.Milliseconds(), "write").Err())
 	var buyers sync.WaitGroup
 	var orders []string
-	for _, d := range r.daemons {
+	for _, d := range racers {
 		id := r.record.newID()
 		orders = append(orders, id)
 		buyers.Go(func() {
 			r.record.send(d, command{verb: place, id: id, order: id, shop: "default", sku: stocking.sku, qty: 1, ttl: time.Hour}, patience)
 		})
 	}
+	r.await("both commits have reached Redis", func() bool {
+		return len(heldCommit.FindAllString(client.ClientList(t.Context()).Val(), -1)) == len(racers)
+	})
+	require.NoError(t, client.ClientUnpause(t.Context()).Err())
 	buyers.Wait()
-	for _, l := range links {
-		l.mend()
-	}
 	for i, order := range orders {
-		r.record.send(r.daemons[i], command{verb: cancel, id: r.record.newID(), order: order, shop: "default", sku: stocking.sku}, patience)
+		r.record.send(racers[i], command{verb: cancel, id: r.record.newID(), order: order, shop: "default", sku: stocking.sku}, patience)
 	}
 	events, err := r.history()
 	if err != nil {
@@ -81,11 +92,5 @@ func TestTheSuiteCatchesAnOversellWithoutTheHeadCheck(t *testing.T) {
 	broken := withoutHeadCheck(t, program)
 	t.Parallel()
 	require.Empty(t, raceForLastUnit(t, program))
-
-	var breaches []breach
-	// On a busy machine one buyer can be so late that there is no race.
-	for try := 0; try < 5 && len(breaches) == 0; try++ {
-		breaches = raceForLastUnit(t, broken)
-	}
-	require.Subset(t, breaches, []breach{oversold, notLinearizable})
+	require.Subset(t, raceForLastUnit(t, broken), []breach{oversold, notLinearizable})
 }
