@@ -53,15 +53,17 @@ func ParseDuration(text string) (time.Duration, error) {
 	if bareNumber.MatchString(text) {
 		return 0, fmt.Errorf("%[1]s needs a unit: write %[1]ss for seconds, %[1]sm for minutes or %[1]sh for hours", text)
 	}
+	days, restText := "0", text
 	if match := leadingDays.FindStringSubmatch(text); match != nil {
-		days, _ := strconv.ParseInt(match[1], 10, 64) // too many digits give the largest int64
-		switch rest, err := time.ParseDuration("0s" + match[2]); {
-		case err != nil:
-		case days > int64((math.MaxInt64-rest)/wholeDay):
-			return 0, fmt.Errorf("%s is too long", text)
-		default:
-			return time.Duration(days)*wholeDay + rest, nil
-		}
+		days, restText = match[1], "0s"+match[2]
 	}
-	return 0, fmt.Errorf("%.64q is not a duration such as 1500ms, 30s, 15m, 24h or 7d", text)
+	rest, err := time.ParseDuration(restText)
+	if err != nil {
+		return 0, fmt.Errorf("%.64q is not a duration such as 1500ms, 30s, 15m, 24h or 7d", text)
+	}
+	n, err := strconv.ParseInt(days, 10, 64)
+	if err != nil || n > int64((math.MaxInt64-rest)/wholeDay) {
+		return 0, fmt.Errorf("%s is too long", text)
+	}
+	return time.Duration(n)*wholeDay + rest, nil
 }
