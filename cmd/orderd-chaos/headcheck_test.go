@@ -56,8 +56,7 @@ func raceForLastUnit(t *testing.T, program string) (breaches []breach) {
 		require.True(t, d.viewsCatchUp("default"))
 	}
 
-	client := server.Client()
-	require.NoError(t, client.Do(t.Context(), "client", "pause", patience.Milliseconds(), "write").Err())
+	client, resume := server.Client(), server.PauseWrites(patience)
 	var buyers sync.WaitGroup
 	var orders []string
 	for _, d := range racers {
@@ -70,7 +69,7 @@ func raceForLastUnit(t *testing.T, program string) (breaches []breach) {
 	r.await("both commits have reached Redis", func() bool {
 		return len(heldCommit.FindAllString(client.ClientList(t.Context()).Val(), -1)) == len(racers)
 	})
-	require.NoError(t, client.ClientUnpause(t.Context()).Err())
+	resume()
 	buyers.Wait()
 	for i, order := range orders {
 		r.record.send(racers[i], command{verb: cancel, id: r.record.newID(), order: order, shop: "default", sku: stocking.sku}, patience)

@@ -24,9 +24,7 @@ func stalledDaemon(t *testing.T, env ...string) (d *testDaemon, resume func()) {
 	d = startDaemon(t, append(env, "ORDERD_REDIS_URL="+server.URL, "ORDERD_LIMITS_COMMIT_TIMEOUT=50s")...)
 	d.expect(http.StatusOK, "PUT", "/v1/stock/a", `{"on_hand":1000000}`)
 	d.expect(http.StatusCreated, "POST", "/v1/orders", orderOfOne("paid-for"))
-	client := server.Client()
-	require.NoError(t, client.Do(t.Context(), "client", "pause", patience.Milliseconds(), "write").Err())
-	return d, func() { require.NoError(t, client.ClientUnpause(t.Context()).Err()) }
+	return d, server.PauseWrites(patience)
 }
 
 // flood sends n requests at once, and returns their answers as they come.

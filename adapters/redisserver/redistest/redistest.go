@@ -95,6 +95,14 @@ func (s *Server) PID() int {
 	return s.pid
 }
 
+// PauseWrites holds up every write until resume is called, or for at most limit.
+func (s *Server) PauseWrites(limit time.Duration) (resume func()) {
+	s.t.Helper()
+	client := s.Client()
+	require.NoError(s.t, client.Do(s.t.Context(), "client", "pause", limit.Milliseconds(), "write").Err())
+	return func() { require.NoError(s.t, client.ClientUnpause(s.t.Context()).Err()) }
+}
+
 // Kill ends the server with SIGKILL, if it is running, and waits until it is gone.
 func (s *Server) Kill() {
 	s.mu.Lock()
