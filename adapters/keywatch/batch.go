@@ -150,10 +150,7 @@ func (s *session) tryBatch(ctx context.Context) error {
 	if err := s.commit(snapshot, out); err != nil {
 		return err
 	}
-	s.inbox.settle(keys, notes, s.batch.taken, mark)
-	for _, key := range out.again {
-		s.inbox.add(key, timed, after)
-	}
+	s.inbox.settle(keys, notes, out.again, s.batch.taken, mark)
 	s.batch.keys, s.batch.taken = s.batch.keys[len(keys):], max(0, s.batch.taken-len(keys))
 	return nil
 }
@@ -162,7 +159,8 @@ func (s *session) tryBatch(ctx context.Context) error {
 type outcome struct {
 	commands []domain.Command
 	changes  []redisstore.WatchedChange
-	again    []string
+	// again has an entry for each key.
+	again []bool
 }
 
 func (o *outcome) add(source *Source, key string, e evidence, v verdict) {
@@ -176,9 +174,7 @@ func (o *outcome) add(source *Source, key string, e evidence, v verdict) {
 	if v.record != e.record || removes {
 		o.changes = append(o.changes, redisstore.WatchedChange{Key: key, Record: v.record, Due: v.due})
 	}
-	if v.again {
-		o.again = append(o.again, key)
-	}
+	o.again = append(o.again, v.again)
 }
 
 func (w *Watcher) commit(snapshot redisstore.WatchedSnapshot, out outcome) error {

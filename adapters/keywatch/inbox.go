@@ -80,6 +80,10 @@ func newInbox() *inbox {
 func (b *inbox) add(key string, c change, after domain.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.addLocked(key, c, after)
+}
+
+func (b *inbox) addLocked(key string, c change, after domain.Time) {
 	n, known := b.notes[key]
 	cost := 0
 	if !known {
@@ -157,13 +161,17 @@ func (b *inbox) read(keys []string) []note {
 
 // settle drops what a round acted on, which is read. The round had taken the first
 // taken keys, and probed after notification number mark: a key with a later one
-// needs another probe.
-func (b *inbox) settle(keys []string, read []note, taken int, mark uint64) {
+// needs another probe. So does one for which again is set. Its life is in no record,
+// so it must never be without its note, or its expiry would pass for a repeat.
+func (b *inbox) settle(keys []string, read []note, again []bool, taken int, mark uint64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for i, key := range keys {
 		n, known := b.notes[key]
 		if !known {
+			if again[i] {
+				b.addLocked(key, timed, 0)
+			}
 			continue
 		}
 		n.expiries = n.expiries[len(read[i].expiries):]
@@ -171,7 +179,7 @@ func (b *inbox) settle(keys []string, read []note, taken int, mark uint64) {
 		b.notes[key] = n
 		switch {
 		case i >= taken: // it is still in order
-		case n.serial > mark || len(n.expiries) > 0:
+		case again[i] || n.serial > mark || len(n.expiries) > 0:
 			b.enqueue(key)
 		default:
 			delete(b.notes, key)

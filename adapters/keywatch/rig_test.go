@@ -190,7 +190,7 @@ func (r *rig) expect(want ...string) {
 	r.t.Helper()
 	want = append([]string{}, want...)
 	slices.Sort(want)
-	r.eventually("the events have come", func() bool { return len(r.reports()) >= len(want) })
+	r.eventually(fmt.Sprint(len(want), " events have come"), func() bool { return len(r.reports()) >= len(want) })
 	time.Sleep(2 * heartbeat)
 	require.Equal(r.t, want, r.outcomes())
 }
