@@ -5,7 +5,6 @@ package chaos
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"strings"
 	"time"
 
@@ -27,8 +26,7 @@ func (r *rig) addLinkedDaemon(server *redistest.Server, settings ...string) link
 	proxies := toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop())
 	var proxy *toxiproxy.Proxy
 	r.await("a port is free", func() bool {
-		// Below the ephemeral range, so no outgoing connection takes it while the link is cut.
-		proxy = toxiproxy.NewProxy(proxies, "redis", fmt.Sprint("127.0.0.1:", 10000+rand.IntN(2000)), server.Addr)
+		proxy = toxiproxy.NewProxy(proxies, "redis", "127.0.0.1:"+redistest.Port(r.t), server.Addr)
 		return proxy.Start() == nil
 	})
 	r.t.Cleanup(proxy.Stop)

@@ -87,13 +87,10 @@ func selfSigned(t *testing.T) (certFile, keyFile string) {
 func TestRedisOverTLSWithTheLeastACL(t *testing.T) {
 	t.Parallel()
 	cert, key := selfSigned(t)
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	require.NoError(t, free.Close())
-	_, port, _ := net.SplitHostPort(free.Addr().String())
+	port := redistest.Port(t)
 	server := redistest.Start(t, "--tls-port", port, "--tls-cert-file", cert, "--tls-key-file", key, "--tls-ca-cert-file", cert)
 	addDocumentedUser(t, []*redistest.Server{server}, serverRules)
-	url := "ORDERD_REDIS_URL=" + asUser("rediss://"+free.Addr().String())
+	url := "ORDERD_REDIS_URL=" + asUser("rediss://127.0.0.1:"+port)
 
 	untrusted := runProgram(t, []string{url}, "serve", "--data", t.TempDir(), "--listen", "127.0.0.1:0")
 	require.NotZero(t, untrusted.status)

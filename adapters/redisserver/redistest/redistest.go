@@ -6,13 +6,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"sync"
 	"syscall"
 	"testing"
@@ -61,16 +59,14 @@ func start(t testing.TB, configFile, extraArgs []string) *Server {
 	program, err := redisserver.FindProgram(os.Getenv("ORDERD_REDIS_SERVER"))
 	require.NoError(t, err)
 	s := &Server{Dir: t.TempDir(), t: t, program: program, configFile: configFile, extraArgs: extraArgs, kill: func() {}}
-	t.Cleanup(s.Kill)
-	for range 20 {
-		// Below the ephemeral range, as is a cluster's bus at port+10000, so no
-		// outgoing connection takes the port while the server is down.
-		s.port = strconv.Itoa(12000 + rand.IntN(10000))
+	for range 20 { // some other program may have the port
+		s.port = Port(t)
 		if err = s.launch(); !errors.Is(err, errPortTaken) {
 			break
 		}
 	}
 	require.NoError(t, err)
+	t.Cleanup(s.Kill)
 	s.Addr = net.JoinHostPort("127.0.0.1", s.port)
 	s.URL = "redis://" + s.Addr
 	return s

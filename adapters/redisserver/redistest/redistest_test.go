@@ -35,6 +35,15 @@ func TestRestartKeepsAddressAndData(t *testing.T) {
 	require.Equal(t, "v", client.Get(t.Context(), "k").Val())
 }
 
+func TestNoPortIsGivenTwice(t *testing.T) {
+	given := map[string]bool{}
+	for range 500 { // left to chance, a dozen would repeat
+		port := redistest.Port(t)
+		require.False(t, given[port], port)
+		given[port] = true
+	}
+}
+
 func TestExtraArgumentsOverrideSettings(t *testing.T) {
 	client := redistest.Start(t, "--appendfsync", "no").Client()
 	require.Equal(t, "no", client.ConfigGet(t.Context(), "appendfsync").Val()["appendfsync"])
