@@ -91,10 +91,14 @@ func (r *rig) watch(w *Watcher) (stop func()) {
 }
 
 func (r *rig) awaitComplete(w *Watcher) {
-	r.eventually("the watcher has scanned", func() bool {
+	r.awaitInbox(w, "the watcher has scanned", func(b *inbox) bool { return b.complete })
+}
+
+func (r *rig) awaitInbox(w *Watcher, what string, holds func(*inbox) bool) {
+	r.eventually(what, func() bool {
 		w.inbox.mu.Lock()
 		defer w.inbox.mu.Unlock()
-		return w.inbox.complete
+		return holds(w.inbox)
 	})
 }
 
