@@ -53,17 +53,21 @@ func ParseDuration(text string) (time.Duration, error) {
 	if bareNumber.MatchString(text) {
 		return 0, fmt.Errorf("%[1]s needs a unit: write %[1]ss for seconds, %[1]sm for minutes or %[1]sh for hours", text)
 	}
-	days, restText := "0", text
-	if match := leadingDays.FindStringSubmatch(text); match != nil {
-		days, restText = match[1], "0s"+match[2]
+	match := leadingDays.FindStringSubmatch(text)
+	if match == nil {
+		return 0, notADuration(text)
 	}
-	rest, err := time.ParseDuration(restText)
+	rest, err := time.ParseDuration("0s" + match[2])
 	if err != nil {
-		return 0, fmt.Errorf("%.64q is not a duration such as 1500ms, 30s, 15m, 24h or 7d", text)
+		return 0, notADuration(text)
 	}
-	n, err := strconv.ParseInt(days, 10, 64)
-	if err != nil || n > int64((math.MaxInt64-rest)/wholeDay) {
+	days, err := strconv.ParseInt(match[1], 10, 64)
+	if err != nil || days > int64((math.MaxInt64-rest)/wholeDay) {
 		return 0, fmt.Errorf("%s is too long", text)
 	}
-	return time.Duration(n)*wholeDay + rest, nil
+	return time.Duration(days)*wholeDay + rest, nil
+}
+
+func notADuration(text string) error {
+	return fmt.Errorf("%.64q is not a duration such as 1500ms, 30s, 15m, 24h or 7d", text)
 }
