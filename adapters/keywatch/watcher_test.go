@@ -165,6 +165,7 @@ func TestRepeatedNotificationAddsNothing(t *testing.T) {
 	r.do("publish", "__keyevent@0__:expired", "k:1")
 	r.expect("k:1")
 	r.do("set", "k:1", 1, "ex", hour)
+	r.expect("k:1")
 	r.awaitDeadlines(true, "k:1")
 	r.awaitInbox(w, "the new life is settled", func(b *inbox) bool { return len(b.notes) == 0 })
 	r.do("publish", "__keyevent@0__:expired", "k:1")
